@@ -114,7 +114,7 @@ class MachineCore : public sc_core::sc_module, public Hart {
   CoreProbe* probe_ = nullptr;
 
   alignas(
-      isa::row_alignment) std::array<std::uint64_t, isa::register_count * row_length> registers_{};
+      isa::row_alignment) std::array<std::uint64_t, isa::base_registers * row_length> registers_{};
   std::uint64_t pc_;
   std::uint64_t next_pc_ = 0;
   MachineState machine_;

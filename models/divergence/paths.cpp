@@ -80,12 +80,12 @@ LaneMask Paths::outermost() const {
   return lanes;
 }
 
-void Paths::split(LaneMask taken, std::uint64_t target, std::uint64_t join) {
+void Paths::split(LaneMask taken, std::uint64_t target, std::uint64_t join, unsigned length) {
   ++issues_;
   const std::array sides{taken, active_ & ~taken};
   mechanism_->on_split({sides, join, running_.front().depth, active_ == live_});
   park_side(sides[0], target);
-  park_side(sides[1], pc_ + instruction_bytes);
+  park_side(sides[1], pc_ + length);
   running_.clear();
   choose();
 }
@@ -158,7 +158,7 @@ void Paths::change_priority(isa::Kind kind, std::int64_t amount) {
   if (kind == isa::Kind::raise_priority) {
     step();
   } else {
-    jump(pc_ + instruction_bytes);
+    jump(pc_ + isa::word_bytes);
   }
 }
 
@@ -168,11 +168,11 @@ void Paths::block() {
   choose();
 }
 
-void Paths::release(LaneMask lanes) {
+void Paths::release(LaneMask lanes, unsigned length) {
   park(runnable_);
   for (Path& path : blocked_) {
     if ((path.lanes & lanes) == 0) continue;
-    Path freed = part_of(path, lanes, path.pc + instruction_bytes);
+    Path freed = part_of(path, lanes, path.pc + length);
     freed.since = issues_;
     add(runnable_, freed);
     path.lanes &= ~lanes;

@@ -14,11 +14,9 @@ namespace heddle {
 
 /// Where each thread of one warp stands. Lanes are running (they share pc(), and issue together),
 /// runnable, blocked or ended. Each call below acts on the running lanes, for the instruction at
-/// pc(), and leaves the lanes that are to issue next running.
+/// pc(), and leaves the lanes that are to issue next running. `length` is that instruction's.
 class Paths {
  public:
-  static constexpr std::uint64_t instruction_bytes = 4;
-
   Paths(std::unique_ptr<Divergence> mechanism, unsigned warp_size);
 
   void start(std::uint64_t pc, isa::LaneMask lanes);
@@ -45,9 +43,9 @@ class Paths {
   bool take_merge() { return std::exchange(merged_, false); }
 
   /// Moves on to the next instruction. Returns whether the running lanes may have changed.
-  bool step() {
+  bool step(unsigned length = isa::word_bytes) {
     ++issues_;
-    pc_ += instruction_bytes;
+    pc_ += length;
     if (pc_ != stop_) [[likely]] {
       return false;
     }
@@ -61,7 +59,8 @@ class Paths {
     if (active_ != live_) choose_again();
   }
   /// Sends `taken` to `target`, and the other lanes on. Neither side is empty.
-  void split(isa::LaneMask taken, std::uint64_t target, std::uint64_t join);
+  void split(isa::LaneMask taken, std::uint64_t target, std::uint64_t join,
+             unsigned length = isa::word_bytes);
   /// Sends each lane to its own target. Returns whether they differ.
   bool scatter(const std::uint64_t* targets, std::uint64_t join);
 
@@ -75,7 +74,7 @@ class Paths {
 
   void block();
   /// Lets blocked lanes go on to their next instruction.
-  void release(isa::LaneMask lanes);
+  void release(isa::LaneMask lanes, unsigned length = isa::word_bytes);
 
   /// While the running lanes wait for memory, turns to a path that the mechanism lets overtake and
   /// for which `can_issue(path)` holds. Returns whether there was one.

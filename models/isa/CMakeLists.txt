@@ -1,7 +1,7 @@
 find_package(hwy 1.0.3 REQUIRED)
 heddle_library(isa
   SOURCES decode.cpp disassemble.cpp encodings.cpp host_float_mode.cpp memory_access.cpp
-          scalar_lanes.cpp soft_float.cpp special_functions.cpp vector_functions.cpp
+          prefixes.cpp scalar_lanes.cpp soft_float.cpp special_functions.cpp vector_functions.cpp
   PRIVATE fmt::fmt)
 target_include_directories(heddle_isa SYSTEM PRIVATE
                            $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -1,7 +1,10 @@
+#include <cstring>
+
 #include "heddle/abi/abi.h"
 #include "heddle/isa/instruction.hpp"
 #include "models/isa/encodings.hpp"
 #include "models/isa/lane_functions.hpp"
+#include "models/isa/prefixes.hpp"
 
 namespace heddle::isa {
 namespace {
@@ -49,17 +52,41 @@ void read_operands(Instruction& instruction, const Format& format) {
     if (*operand == '3') instruction.rs3 = field(bits, 31, 27);
     if (*operand == 'r') instruction.rounding = field(bits, 14, 12);
   }
-  instruction.reads = 1U << instruction.rs1 | 1U << instruction.rs2 | 1U << instruction.rs3;
-  if (instruction.atomic == AtomicOperation::compare_and_swap) {
-    instruction.reads |= 1U << instruction.rd;
+}
+
+/// Returns false if a prefix has a field that the instruction cannot use.
+bool apply_prefixes(Instruction& instruction, const Format& format, const Prefixes& prefixes) {
+  const auto has = [&](unsigned operand) { return std::strchr(format.syntax, "d123"[operand]); };
+  const std::array numbers{&instruction.rd, &instruction.rs1, &instruction.rs2, &instruction.rs3};
+  for (unsigned operand = 0; operand < numbers.size(); ++operand) {
+    if (prefixes.upper[operand] != 0 && has(operand) == nullptr) return false;
+    *numbers[operand] += prefixes.upper[operand];
   }
-  instruction.reads &= ~1U;
+  const Kind kind = instruction.kind;
+  const bool moves = kind == Kind::load || kind == Kind::store;
+  const unsigned source = prefixes.constant.source;
+  if (source != 0) {
+    const bool may = moves || kind == Kind::atomic || kind == Kind::compute || kind == Kind::branch;
+    if (!may || has(source) == nullptr) return false;
+    *numbers[source] = 0;
+    instruction.constant = prefixes.constant;
+  }
+  const auto row = [&](unsigned operand) -> std::int16_t {
+    return operand == source ? constant_row : *numbers[operand];
+  };
+  instruction.row1 = row(1);
+  instruction.row2 = row(2);
+  instruction.row3 = row(3);
+  instruction.hint = prefixes.hint;
+  instruction.elements = prefixes.elements;
+  instruction.further = prefixes.further;
+  return moves || (prefixes.elements == 1 && prefixes.hint == CacheHint::none);
 }
 
 Work work_of(const Instruction& instruction) {
   using enum Operation;
   const Operation operation = instruction.operation;
-  if (is_between(operation, mul, mulw)) return Work::multiply;
+  if (is_between(operation, madd, mulw)) return Work::multiply;
   if (is_between(operation, div, remuw)) return Work::divide;
   if (!is_floating(operation)) return Work::integer;
   if (instruction.is_double || operation == from_other_precision) return Work::fp64;
@@ -92,13 +119,15 @@ bool finish_compute(Instruction& instruction, HostVectors vectors) {
   return Rounding{instruction.rounding} <= Rounding::nearest_away || instruction.uses_frm();
 }
 
-void finish_access(Instruction& instruction, HostVectors vectors) {
+/// Returns false for a vector that is too wide.
+bool finish_access(Instruction& instruction, HostVectors vectors) {
   instruction.work = Work::memory;
-  instruction.bytes = 1U << field(instruction.bits, 13, 12);
+  instruction.bytes = instruction.elements << field(instruction.bits, 13, 12);
   instruction.sign_extends =
       instruction.kind != Kind::store && field(instruction.bits, 14, 14) == 0;
   const AccessFunctions* access = vector_access(instruction, vectors);
   instruction.access = access != nullptr ? access : scalar_access(instruction);
+  return instruction.bytes <= most_access_bytes;
 }
 
 /// Returns false for an access that no core allows.
@@ -113,19 +142,19 @@ bool finish_csr(Instruction& instruction) {
   return !writes || instruction.csr < first_read_only;
 }
 
-}  // namespace
-
-Instruction decode(std::uint32_t bits, std::uint64_t pc, HostVectors vectors) {
+Instruction decode_word(std::uint32_t bits, std::uint64_t pc, const Prefixes& prefixes,
+                        HostVectors vectors) {
   const Instruction illegal{.bits = bits};
   const Encoding* encoding = find_encoding(bits);
   if (encoding == nullptr) return illegal;
 
   Instruction instruction{.immediate = immediate_of(encoding->format.immediate, bits, pc),
-                          .bits = bits,
                           .kind = encoding->kind,
                           .atomic = encoding->atomic,
-                          .operation = encoding->operation};
+                          .operation = encoding->operation,
+                          .bits = bits};
   read_operands(instruction, encoding->format);
+  if (!apply_prefixes(instruction, encoding->format, prefixes)) return illegal;
   switch (instruction.kind) {
     case Kind::compute:
       return finish_compute(instruction, vectors) ? instruction : illegal;
@@ -139,8 +168,7 @@ Instruction decode(std::uint32_t bits, std::uint64_t pc, HostVectors vectors) {
     case Kind::atomic:
     case Kind::load_reserved:
     case Kind::store_conditional:
-      finish_access(instruction, vectors);
-      break;
+      return finish_access(instruction, vectors) ? instruction : illegal;
     case Kind::ballot:
     case Kind::shuffle:
     case Kind::active_mask:
@@ -149,6 +177,25 @@ Instruction decode(std::uint32_t bits, std::uint64_t pc, HostVectors vectors) {
     default:
       break;
   }
+  return instruction;
+}
+
+}  // namespace
+
+Instruction decode(std::uint32_t bits, std::uint64_t pc, HostVectors vectors) {
+  return decode_word(bits, pc, {}, vectors);
+}
+
+Instruction decode(std::span<const std::uint32_t> words, std::uint64_t pc, HostVectors vectors) {
+  auto [prefixes, count, value_word] = read_prefixes(words);
+  if (count == words.size() || (count != 0 && prefixes == Prefixes{})) return {.bits = words[0]};
+  if (prefixes.constant.bank == Bank::constants)
+    prefixes.constant.value += pc + value_word * word_bytes;
+  Instruction instruction = decode_word(words[count], pc + count * word_bytes, prefixes, vectors);
+  const bool takes_no_prefix =
+      instruction.kind == Kind::illegal || instruction.kind == Kind::barrier;
+  if (count != 0 && takes_no_prefix) return {.bits = words[0]};
+  instruction.length += count * word_bytes;
   return instruction;
 }
 

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <bit>
 
+#include "heddle/isa/lanes.hpp"
 #include "models/isa/csrs.hpp"
 #include "models/isa/encodings.hpp"
 
@@ -29,17 +31,47 @@ std::string mnemonic(const Encoding& encoding, const Instruction& instruction) {
   return fmt::format(fmt::runtime(encoding.mnemonic), instruction.is_double ? 'd' : 's');
 }
 
+std::string name_of(unsigned number) {
+  return number < base_registers ? register_name(number) : fmt::format("x{}", number);
+}
+
+std::string text_of(const Instruction& instruction, const Constant& constant) {
+  const std::int64_t value = constant.value;
+  if (constant.bank == Bank::arguments) return fmt::format("argument[{}]", value);
+  if (constant.bank == Bank::constants) return fmt::format("constant[{:#x}]", value);
+  const bool from_integer =
+      is_between(instruction.operation, Operation::from_w, Operation::from_lu);
+  if (!is_floating(instruction.operation) || from_integer) {
+    return std::abs(value / 4096) == 0 ? std::to_string(value) : fmt::format("{:#x}", value);
+  }
+  const bool resizes = instruction.operation == Operation::from_other_precision;
+  return instruction.is_double != resizes
+             ? fmt::format("{:#}", std::bit_cast<double>(value))
+             : fmt::format("{:#}", std::bit_cast<float>(static_cast<std::uint32_t>(value)));
+}
+
+/// `field` is 0 for rd, and 1 to 3 for the sources.
+std::string register_operand(const Instruction& instruction, unsigned field) {
+  const std::array numbers{instruction.rd, instruction.rs1, instruction.rs2, instruction.rs3};
+  std::string text = field != 0 && field == instruction.constant.source
+                         ? text_of(instruction, instruction.constant)
+                         : name_of(numbers[field]);
+  if (instruction.elements == 1 || field == 1) return text;
+  for (unsigned index = 0; index + 1 < instruction.elements; ++index) {
+    text += ", " + name_of(instruction.further[index]);
+  }
+  return '{' + text + '}';
+}
+
 std::string operand(char symbol, const Instruction& instruction) {
   static constexpr std::array roundings{", rne", ", rtz", ", rdn", ", rup", ", rmm"};
   switch (symbol) {
     case 'd':
-      return register_name(instruction.rd);
+      return register_operand(instruction, 0);
     case '1':
-      return register_name(instruction.rs1);
     case '2':
-      return register_name(instruction.rs2);
     case '3':
-      return register_name(instruction.rs3);
+      return register_operand(instruction, symbol - '0');
     case 'i':
       return std::to_string(instruction.immediate);
     case 't':
@@ -68,7 +100,9 @@ const char* register_name(unsigned index) {
 std::string disassemble(const Instruction& instruction) {
   if (instruction.kind == Kind::illegal) return fmt::format(".word {:#010x}", instruction.bits);
   const Encoding& encoding = *find_encoding(instruction.bits);
-  std::string text = mnemonic(encoding, instruction);
+  static constexpr std::array hints{"", ".coherent", ".streaming", ".constant"};
+  std::string text =
+      mnemonic(encoding, instruction) + hints[static_cast<unsigned>(instruction.hint)];
   const char* symbol = encoding.format.syntax;
   if (*symbol != '\0') text += ' ';
   for (; *symbol != '\0'; ++symbol) text += operand(*symbol, instruction);

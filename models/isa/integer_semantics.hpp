@@ -110,4 +110,11 @@ constexpr std::uint64_t integer(std::uint64_t a, std::uint64_t b) {
   if constexpr (op == czero_nez) return b != 0 ? 0 : a;
 }
 
+template <Operation op>
+constexpr std::uint64_t ternary(std::uint64_t a, std::uint64_t b, std::uint64_t c) {
+  if constexpr (op == Operation::select) return a != 0 ? b : c;
+  if constexpr (op == Operation::madd) return a * b + c;
+  if constexpr (op == Operation::maddw) return extend_word(a * b + c);
+}
+
 }  // namespace heddle::isa::semantics

@@ -21,7 +21,7 @@ const AccessFunctions* vector_access(const Instruction& instruction, HostVectors
 template <template <typename> class Family>
 const AccessFunctions* access_of_type(const Instruction& instruction) {
   const bool is_signed = instruction.sign_extends;
-  switch (instruction.bytes) {
+  switch (instruction.bytes / instruction.elements) {
     case 1:
       return is_signed ? &Family<std::int8_t>::functions : &Family<std::uint8_t>::functions;
     case 2:
@@ -60,13 +60,41 @@ struct ScalarAccess {
 
   static void store(const Instruction& instruction, const Lanes& lanes, const Addresses& addresses,
                     Window window) {
-    const std::uint64_t* values = lanes.row(instruction.rs2);
+    const std::uint64_t* values = lanes.row(instruction.row2);
     for (const unsigned lane : Each{lanes.active}) {
       write_as<T>(window.at(addresses.of_lane[lane]), values[lane]);
     }
   }
 
   static constexpr AccessFunctions functions{scalar_addresses, load, store};
+};
+
+/// A load or store of several registers is one for each, all from the same addresses. `Element`
+/// moves one of `size` bytes, and the others give the addresses of two and of four.
+template <class Element, unsigned size, auto find_two, auto find_four>
+struct ElementsAccess {
+  static void compute_addresses(const Instruction& instruction, const Lanes& lanes,
+                                Addresses& addresses) {
+    (instruction.elements == 2 ? find_two : find_four)(instruction, lanes, addresses);
+    // An element is not next to the same one of the next lane.
+    if (addresses.in_blocks == Addresses::Pattern::contiguous) {
+      addresses.in_blocks = Addresses::Pattern::scattered;
+    }
+  }
+
+  template <bool loads>
+  static void move(const Instruction& whole, const Lanes& lanes, const Addresses& addresses,
+                   Window window) {
+    Instruction part = whole;
+    for (unsigned element = 0;; window.bytes += size) {
+      if (!loads) Element::store(part, lanes, addresses, window);
+      if (loads && part.rd != 0) Element::load(part, lanes, addresses, window);
+      if (++element == whole.elements) return;
+      part.row2 = part.rd = whole.further[element - 1];
+    }
+  }
+
+  static constexpr AccessFunctions functions{compute_addresses, move<true>, move<false>};
 };
 
 }  // namespace heddle::isa

@@ -51,10 +51,18 @@ std::uint64_t sign_extend(std::uint64_t value, unsigned bytes) {
   return static_cast<std::int64_t>(value << spare) >> spare;
 }
 
+template <typename T>
+using ScalarElements =
+    ElementsAccess<ScalarAccess<T>, sizeof(T), scalar_addresses, scalar_addresses>;
+
+unsigned element_bytes(const Instruction& instruction) {
+  return instruction.bytes >> (instruction.elements >> 1);
+}
+
 }  // namespace
 
 void scalar_addresses(const Instruction& instruction, const Lanes& lanes, Addresses& addresses) {
-  const std::uint64_t* base = lanes.row(instruction.rs1);
+  const std::uint64_t* base = lanes.row(instruction.row1);
   const std::uint64_t offset = instruction.immediate, bytes = instruction.bytes;
   const unsigned first_lane = lowest_lane(lanes.active);
   const std::uint64_t first = base[first_lane] + offset;
@@ -79,11 +87,12 @@ void scalar_addresses(const Instruction& instruction, const Lanes& lanes, Addres
 }
 
 const AccessFunctions* scalar_access(const Instruction& instruction) {
+  if (instruction.elements > 1) return access_of_type<ScalarElements>(instruction);
   return access_of_type<ScalarAccess>(instruction);
 }
 
 std::uint64_t load_value(const Instruction& instruction, const std::byte* bytes) {
-  const unsigned size = instruction.bytes;
+  const unsigned size = element_bytes(instruction);
   const std::uint64_t value = size == 4   ? read_as<std::uint32_t>(bytes)
                               : size == 8 ? read_as<std::uint64_t>(bytes)
                               : size == 2 ? read_as<std::uint16_t>(bytes)
@@ -92,7 +101,7 @@ std::uint64_t load_value(const Instruction& instruction, const std::byte* bytes)
 }
 
 void store_value(const Instruction& instruction, std::byte* bytes, std::uint64_t value) {
-  switch (instruction.bytes) {
+  switch (element_bytes(instruction)) {
     case 1:
       return write_as<std::uint8_t>(bytes, value);
     case 2:
@@ -101,6 +110,24 @@ void store_value(const Instruction& instruction, std::byte* bytes, std::uint64_t
       return write_as<std::uint32_t>(bytes, value);
     default:
       return write_as<std::uint64_t>(bytes, value);
+  }
+}
+
+void load_lane(const Instruction& instruction, const Lanes& lanes, unsigned lane,
+               const std::byte* bytes) {
+  for (unsigned element = 0; element < instruction.elements; ++element) {
+    const unsigned number = element == 0 ? instruction.rd : instruction.further[element - 1];
+    if (number != 0) lanes.row(number)[lane] = load_value(instruction, bytes);
+    bytes += element_bytes(instruction);
+  }
+}
+
+void store_lane(const Instruction& instruction, const Lanes& lanes, unsigned lane,
+                std::byte* bytes) {
+  for (unsigned element = 0; element < instruction.elements; ++element) {
+    const int row = element == 0 ? instruction.row2 : instruction.further[element - 1];
+    store_value(instruction, bytes, lanes.row(row)[lane]);
+    bytes += element_bytes(instruction);
   }
 }
 

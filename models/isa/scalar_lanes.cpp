@@ -11,7 +11,7 @@ namespace {
 /// Either rs2 is x0 or the immediate is zero, so their sum is the second operand.
 template <Operation op>
 std::uint64_t compute_integer(const Instruction& instruction, const Lanes& lanes) {
-  const std::uint64_t *a = lanes.row(instruction.rs1), *b = lanes.row(instruction.rs2);
+  const std::uint64_t *a = lanes.row(instruction.row1), *b = lanes.row(instruction.row2);
   const std::uint64_t immediate = instruction.immediate;
   std::uint64_t* result = lanes.row(instruction.rd);
   for (const unsigned lane : Each{lanes.active}) {
@@ -21,8 +21,19 @@ std::uint64_t compute_integer(const Instruction& instruction, const Lanes& lanes
 }
 
 template <Operation op>
+std::uint64_t compute_ternary(const Instruction& instruction, const Lanes& lanes) {
+  const std::uint64_t *a = lanes.row(instruction.row1), *b = lanes.row(instruction.row2),
+                      *c = lanes.row(instruction.row3);
+  std::uint64_t* result = lanes.row(instruction.rd);
+  for (const unsigned lane : Each{lanes.active}) {
+    result[lane] = semantics::ternary<op>(a[lane], b[lane], c[lane]);
+  }
+  return 0;
+}
+
+template <Operation op>
 std::uint64_t test_branch(const Instruction& instruction, const Lanes& lanes) {
-  const std::uint64_t *a = lanes.row(instruction.rs1), *b = lanes.row(instruction.rs2);
+  const std::uint64_t *a = lanes.row(instruction.row1), *b = lanes.row(instruction.row2);
   LaneMask taken = 0;
   for (const unsigned lane : Each{lanes.active}) {
     taken |= semantics::integer<op>(a[lane], b[lane]) << lane;
@@ -32,8 +43,8 @@ std::uint64_t test_branch(const Instruction& instruction, const Lanes& lanes) {
 
 template <Operation op, typename Float>
 std::uint64_t compute_floating(const Instruction& instruction, const Lanes& lanes) {
-  const std::uint64_t *a = lanes.row(instruction.rs1), *b = lanes.row(instruction.rs2),
-                      *c = lanes.row(instruction.rs3);
+  const std::uint64_t *a = lanes.row(instruction.row1), *b = lanes.row(instruction.row2),
+                      *c = lanes.row(instruction.row3);
   std::uint64_t* result = lanes.row(instruction.rd);
   const std::uint8_t* frm = instruction.uses_frm() ? lanes.frm : nullptr;
   const Rounding shared =
@@ -49,6 +60,8 @@ template <Operation op, typename Float>
 constexpr LaneFunction function_for() {
   if constexpr (is_comparison(op)) {
     return test_branch<op>;
+  } else if constexpr (is_ternary(op)) {
+    return compute_ternary<op>;
   } else if constexpr (is_floating(op)) {
     return compute_floating<op, std::conditional_t<is_special(op), float, Float>>;
   } else {

@@ -9,8 +9,8 @@ HWY_INLINE bool is_usual(const Lanes& lanes) {
   return lanes.active == first_lanes(usual_lanes) && lanes.length == usual_lanes;
 }
 
-HWY_INLINE std::uint64_t* usual_row(const Lanes& lanes, unsigned index) {
-  return lanes.registers + std::size_t{index} * usual_lanes;
+HWY_INLINE std::uint64_t* usual_row(const Lanes& lanes, std::ptrdiff_t index) {
+  return lanes.registers + index * usual_lanes;
 }
 
 HWY_INLINE Vector fetch(const std::uint64_t* row, std::size_t lane) {
@@ -25,12 +25,26 @@ struct IntegerOperation {
   std::uint64_t immediate;
 
   HWY_INLINE IntegerOperation(const Instruction& instruction, const Lanes& lanes)
-      : a(lanes.row(instruction.rs1)),
-        b(lanes.row(instruction.rs2)),
+      : a(lanes.row(instruction.row1)),
+        b(lanes.row(instruction.row2)),
         immediate(instruction.immediate) {}
 
   HWY_INLINE auto at(std::size_t lane) const {
     return integer<op>(fetch(a, lane), has_immediate ? splat(immediate) : fetch(b, lane));
+  }
+};
+
+template <Operation op>
+struct TernaryOperation {
+  const std::uint64_t *a, *b, *c;
+
+  HWY_INLINE TernaryOperation(const Instruction& instruction, const Lanes& lanes)
+      : a(lanes.row(instruction.row1)),
+        b(lanes.row(instruction.row2)),
+        c(lanes.row(instruction.row3)) {}
+
+  HWY_INLINE auto at(std::size_t lane) const {
+    return ternary<op>(fetch(a, lane), fetch(b, lane), fetch(c, lane));
   }
 };
 
@@ -39,9 +53,9 @@ struct FloatOperation {
   const std::uint64_t *a, *b, *c;
 
   HWY_INLINE FloatOperation(const Instruction& instruction, const Lanes& lanes)
-      : a(lanes.row(instruction.rs1)),
-        b(lanes.row(instruction.rs2)),
-        c(lanes.row(instruction.rs3)) {}
+      : a(lanes.row(instruction.row1)),
+        b(lanes.row(instruction.row2)),
+        c(lanes.row(instruction.row3)) {}
 
   HWY_INLINE auto at(std::size_t lane) const {
     return floating<op, Float, rounding>(fetch(a, lane), fetch(b, lane), fetch(c, lane));
@@ -96,7 +110,7 @@ HWY_INLINE LaneMask compare(const std::uint64_t* a, const std::uint64_t* b, std:
 template <Operation op>
 std::uint64_t test_branch(const Instruction& instruction, const Lanes& lanes) {
   constexpr bool inverts = op == Operation::bne || op == Operation::bge || op == Operation::bgeu;
-  const std::uint64_t *a = lanes.row(instruction.rs1), *b = lanes.row(instruction.rs2);
+  const std::uint64_t *a = lanes.row(instruction.row1), *b = lanes.row(instruction.row2);
   LaneMask holds = 0;
   if (HWY_LIKELY(lanes.length == usual_lanes)) {
 #pragma GCC unroll 8
@@ -140,6 +154,8 @@ template <Operation op>
 LaneFunction function_for([[maybe_unused]] const Instruction& instruction) {
   if constexpr (is_comparison(op)) {
     return test_branch<op>;
+  } else if constexpr (is_ternary(op)) {
+    return compute<TernaryOperation<op>, false>;
   } else if constexpr (is_floating(op)) {
     return instruction.is_double ? floating_function<op, double>(instruction)
                                  : floating_function<op, float>(instruction);

@@ -53,7 +53,7 @@ HWY_INLINE bool join_blocks(Addresses& addresses, const std::uint64_t* base, std
 template <unsigned bytes>
 void vector_addresses(const Instruction& instruction, const Lanes& lanes, Addresses& addresses) {
   if (!is_usual(lanes)) return scalar_addresses(instruction, lanes, addresses);
-  const std::uint64_t* base = usual_row(lanes, instruction.rs1);
+  const std::uint64_t* base = usual_row(lanes, instruction.row1);
   const std::uint64_t offset = instruction.immediate;
 
   // The first two lanes say which pattern is worth testing for.
@@ -142,7 +142,7 @@ struct VectorAccess {
     if (!is_usual(lanes) || addresses.in_blocks != Pattern::contiguous) {
       return ScalarAccess<T>::store(instruction, lanes, addresses, window);
     }
-    const std::uint64_t* values = usual_row(lanes, instruction.rs2);
+    const std::uint64_t* values = usual_row(lanes, instruction.row2);
 #pragma GCC unroll 8
     for (std::size_t lane = 0; lane < usual_lanes; lane += vector_lanes) {
       store_vector(window.at(addresses.of_lane[lane]), fetch(values, lane));
@@ -152,7 +152,12 @@ struct VectorAccess {
   static constexpr AccessFunctions functions{vector_addresses<sizeof(T)>, load, store};
 };
 
+template <typename T>
+using VectorElements = ElementsAccess<VectorAccess<T>, sizeof(T), vector_addresses<2 * sizeof(T)>,
+                                      vector_addresses<4 * sizeof(T)>>;
+
 inline const AccessFunctions* choose_access(const Instruction& instruction) {
+  if (instruction.elements > 1) return access_of_type<VectorElements>(instruction);
   return access_of_type<VectorAccess>(instruction);
 }
 

@@ -128,6 +128,13 @@ HWY_INLINE auto integer([[maybe_unused]] Vector a, [[maybe_unused]] Vector b) {
   if constexpr (op == czero_nez) return hn::IfThenElseZero(b == splat(0), a);
 }
 
+template <Operation op>
+HWY_INLINE Vector ternary(Vector a, Vector b, Vector c) {
+  if constexpr (op == Operation::select) return hn::IfThenElse(a == splat(0), c, b);
+  if constexpr (op == Operation::madd) return a * b + c;
+  if constexpr (op == Operation::maddw) return extend_word(word_product(a, b) + c);
+}
+
 template <typename Float>
 HWY_INLINE Vector extend(Vector value) {
   return sizeof(Float) == 4 ? extend_word(value) : value;

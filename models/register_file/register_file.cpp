@@ -47,13 +47,11 @@ RegisterFile::RegisterFile(const sc_core::sc_module_name& name, const Setup& set
   const unsigned rs1 = instruction.rs1, rs2 = instruction.rs2;
   read(rs1);
   read(rs2 * (rs2 != rs1 ? 1 : 0));
-  for (const unsigned number : isa::Each{instruction.reads & ~(1U << rs1 | 1U << rs2)}) {
-    read(number);
-  }
+  instruction.for_each_further_read(read);
 
   const unsigned cycles = (last_port - first_port) >> port_shift_;
   reads_ += reads;
-  writes_ += instruction.rd != 0 ? 1 : 0;
+  instruction.for_each_written([&](unsigned /*number*/) { ++writes_; });
   conflict_cycles_ += cycles;
   return cycles;
 }

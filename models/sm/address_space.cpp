@@ -39,14 +39,38 @@ AddressSpace::AddressSpace(unsigned warp_size, unsigned warps_per_sm, HangWatch&
 void AddressSpace::forget_vram() {
   recent_.fill({});
   known_.clear();
+  constants_ = {};
+}
+
+std::uint64_t AddressSpace::read(const Warp& warp, const isa::Constant& constant) {
+  const bool is_argument = constant.bank == isa::Bank::arguments;
+  const std::uint64_t address = constant.value + (is_argument ? HEDDLE_ARGUMENT_BASE : 0);
+  const Region* region = is_argument ? arguments_of(warp) : &constants_;
+  if (!region->holds(address, address, constant.bytes())) [[unlikely]] {
+    region = is_argument ? nullptr : vram_around(address);
+    if (region == nullptr || !region->holds(address, address, constant.bytes())) {
+      refuse(warp, isa::lowest_lane(warp.paths.active()), address, false);
+    }
+    constants_ = *region;
+  }
+  const auto read_as = [bytes = region->bytes + (address - region->base)](auto value) {
+    std::memcpy(&value, bytes, sizeof value);
+    return static_cast<std::uint64_t>(value);
+  };
+  using enum isa::Constant::Type;
+  if (constant.type == double_word) return read_as(std::uint64_t{});
+  return constant.type == word ? read_as(std::int32_t{}) : read_as(std::uint32_t{});
 }
 
 const Reach& AddressSpace::access(Warp& warp, const Instruction& instruction) {
   const isa::Lanes lanes = warp.lanes();
   reach_.vram = reach_.shared = reach_.arguments = reach_.host = 0;
-  reach_.in_vram = Space::global;
+  const bool is_constant =
+      instruction.hint == isa::CacheHint::constant && instruction.kind == Kind::load;
+  reach_.in_vram = is_constant ? Space::constant : Space::global;
   reach_.spun = false;
   isa::compute_addresses(instruction, lanes, reach_.addresses);
+  if (instruction.elements != 1) check_alignment(warp, instruction);
 
   // While a hang is suspected, each store has to show whether it changed anything.
   const bool loads = instruction.kind == Kind::load;
@@ -60,6 +84,18 @@ const Reach& AddressSpace::access(Warp& warp, const Instruction& instruction) {
   return reach_;
 }
 
+void AddressSpace::check_alignment(const Warp& warp, const Instruction& instruction) const {
+  const Addresses& addresses = reach_.addresses;
+  const isa::LaneMask active = warp.paths.active();
+  const bool one_tells = addresses.pattern != Addresses::Pattern::scattered;
+  for (const unsigned lane : Each{one_tells ? isa::lane_bit(isa::lowest_lane(active)) : active}) {
+    if ((addresses.of_lane[lane] & (instruction.bytes - 1U)) == 0) continue;
+    throw GuestFault(lane_fault(
+        HEDDLE_FAULT_MISALIGNED_VECTOR, warp, lane, addresses.of_lane[lane],
+        fmt::format("an access of {0} bytes needs a multiple of {0}", instruction.bytes)));
+  }
+}
+
 /// The one region in which every lane's access is legal, if there is one.
 const Region* AddressSpace::whole_warp_region(const Warp& warp, const Instruction& instruction) {
   const Addresses& addresses = reach_.addresses;
@@ -69,7 +105,7 @@ const Region* AddressSpace::whole_warp_region(const Warp& warp, const Instructio
   };
 
   if (addresses.lowest >= HEDDLE_VRAM_BASE) {
-    Region& recent = recent_[warp.paths.pc() / Paths::instruction_bytes % recent_.size()];
+    Region& recent = recent_[warp.paths.pc() / isa::word_bytes % recent_.size()];
     if (!fits(recent)) [[unlikely]] {
       const Region* const found = vram_around(addresses.lowest);
       if (found == nullptr || is_stray(*found, warp) || !fits(*found)) return nullptr;
@@ -146,12 +182,19 @@ std::uint64_t AddressSpace::stack_address(const Warp& warp, unsigned lane,
 void AddressSpace::access_each_lane(Warp& warp, const Instruction& instruction) {
   const bool plain = instruction.kind == Kind::load || instruction.kind == Kind::store;
   bool changed = false;
+  const bool on_stack = in_window(reach_.addresses.lowest, stack_window) &&
+                        in_window(reach_.addresses.highest, stack_window);
+  if (on_stack && plain) reach_.in_vram = Space::stack;
   reach_.addresses.pattern = reach_.addresses.in_blocks = Addresses::Pattern::scattered;
   for (const unsigned lane : Each{warp.paths.active()}) {
     const std::uint64_t address = reach_.addresses.of_lane[lane];
     if (!HEDDLE_IS_HOST(address)) {
       if (plain) {
         plain_access(warp, instruction, lane);
+        // Two granules of each lane cost what one of twice the size would.
+        if (on_stack && instruction.bytes > stack_granule) {
+          reach_.addresses.of_lane[lane] += lane * stack_granule;
+        }
       } else {
         changed |= atomic_access(warp, instruction, lane);
       }
@@ -171,8 +214,8 @@ void AddressSpace::access_each_lane(Warp& warp, const Instruction& instruction) 
 void AddressSpace::plain_access(Warp& warp, const Instruction& instruction, unsigned lane) {
   const bool writes = instruction.kind == Kind::store;
   const std::uint64_t address = reach_.addresses.of_lane[lane];
-  std::array<std::byte, sizeof(std::uint64_t)> value{};
-  if (writes) isa::store_value(instruction, value.data(), warp.row(instruction.rs2)[lane]);
+  std::array<std::byte, isa::most_access_bytes> value{};
+  if (writes) isa::store_lane(instruction, warp.lanes(), lane, value.data());
 
   for (unsigned done = 0; done < instruction.bytes;) {
     const Place place = checked_place(warp, lane, address + done, writes);
@@ -186,9 +229,7 @@ void AddressSpace::plain_access(Warp& warp, const Instruction& instruction, unsi
     if (done == 0) reach_.addresses.of_lane[lane] = place.address;
     done += length;
   }
-  if (!writes && instruction.rd != 0) {
-    warp.row(instruction.rd)[lane] = isa::load_value(instruction, value.data());
-  }
+  if (!writes) isa::load_lane(instruction, warp.lanes(), lane, value.data());
 }
 
 /// Returns whether memory changed. A store-conditional succeeds if the reserved value is still
@@ -203,7 +244,7 @@ bool AddressSpace::atomic_access(Warp& warp, const Instruction& instruction, uns
   reach_.addresses.of_lane[lane] = place.address;
 
   std::byte* const bytes = place.bytes.data();
-  const std::uint64_t operand = warp.row(instruction.rs2)[lane];
+  const std::uint64_t operand = warp.row(instruction.row2)[lane];
   const std::uint64_t before = isa::load_value(instruction, bytes);
   std::uint64_t result = before;
   if (instruction.kind == Kind::atomic) {

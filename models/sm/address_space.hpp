@@ -40,6 +40,8 @@ class AddressSpace {
 
   /// Carries out `instruction` for the running lanes, but for those that address host memory.
   const Reach& access(Warp& warp, const isa::Instruction& instruction);
+  /// The value of an operand that lies among the arguments or the constants.
+  std::uint64_t read(const Warp& warp, const isa::Constant& constant);
   const Reach& last_reach() const { return reach_; }
 
   /// The bytes that follow one another from a thread's `address` on; empty if there are none.
@@ -56,6 +58,7 @@ class AddressSpace {
 
   const Region* whole_warp_region(const Warp& warp, const isa::Instruction& instruction);
   bool interleave_stack(const Warp& warp, unsigned length);
+  void check_alignment(const Warp& warp, const isa::Instruction& instruction) const;
   void access_each_lane(Warp& warp, const isa::Instruction& instruction);
   void plain_access(Warp& warp, const isa::Instruction& instruction, unsigned lane);
   bool atomic_access(Warp& warp, const isa::Instruction& instruction, unsigned lane);
@@ -78,7 +81,8 @@ class AddressSpace {
   /// The region that each of the last few instructions used, by PC.
   std::array<Region, 64> recent_;
   std::vector<Region> known_;
-  Region window_;  ///< the latest of the shared memories and arguments to be asked for
+  Region constants_;  ///< the one that the last constant came from
+  Region window_;     ///< the latest of the shared memories and arguments to be asked for
 
   unsigned warp_size_;
   unsigned warps_per_sm_;

@@ -150,7 +150,7 @@ void Executor::publish() {
   switch (instruction.kind) {
     case Kind::compute:
       compute_with_frm(warp, instruction);
-      if (paths.step()) note_merge(warp);
+      if (paths.step(instruction.length)) note_merge(warp);
       return;
     case Kind::load:
     case Kind::store:
@@ -160,7 +160,7 @@ void Executor::publish() {
       if (memory_.access(warp, instruction).spun && active != paths.live()) {
         paths.mechanism().on_spin();
       }
-      paths.step();
+      paths.step(instruction.length);
       break;
     case Kind::branch:
       branch(warp, instruction);
@@ -173,13 +173,13 @@ void Executor::publish() {
       break;
     case Kind::csr:
       csr(warp, instruction, now);
-      paths.step();
+      paths.step(instruction.length);
       break;
     case Kind::active_mask:
       write_all(warp, instruction.rd, active);
       [[fallthrough]];
     case Kind::fence:
-      paths.step();
+      paths.step(instruction.length);
       break;
     case Kind::barrier:
       synchronisation_.barrier(warp);
@@ -209,13 +209,13 @@ void Executor::publish() {
 void Executor::branch(Warp& warp, const Instruction& instruction) {
   Paths& paths = warp.paths;
   const std::uint64_t target = instruction.immediate;
-  const std::uint64_t next = paths.pc() + Paths::instruction_bytes;
+  const std::uint64_t next = paths.pc() + instruction.length;
   const LaneMask taken = instruction.function(instruction, warp.lanes()) & paths.active();
   if (taken == 0 || target == next) return paths.jump(next);
   check_target(warp, taken, target);
   if (taken == paths.active()) return paths.jump(target);
   note_split(warp, instruction);
-  paths.split(taken, target, warp.launch->code.join_of(paths.pc()));
+  paths.split(taken, target, warp.launch->code.join_of(paths.pc()), instruction.length);
 }
 
 void Executor::jump(Warp& warp, const Instruction& instruction) {
@@ -238,14 +238,14 @@ void Executor::jump(Warp& warp, const Instruction& instruction) {
   if (ended != 0) paths.end(ended);
 
   // All but the innermost calls keep a return address on the stack, so no program can go deeper.
-  const unsigned deepest = warp.launch->descriptor.stack_bytes / sizeof pc + isa::register_count;
+  const unsigned deepest = warp.launch->descriptor.stack_bytes / sizeof pc + isa::base_registers;
   if (instruction.is_call() && paths.depth() >= deepest) {
     throw GuestFault(lane_fault(HEDDLE_FAULT_STACK_OVERFLOW, warp, isa::lowest_lane(paths.active()),
                                 pc, fmt::format("{} calls have not returned", deepest)));
   }
   if (instruction.is_call()) paths.enter_call();
   if (instruction.is_return()) paths.leave_call();
-  write_all(warp, instruction.rd, pc + Paths::instruction_bytes);
+  write_all(warp, instruction.rd, pc + instruction.length);
   if (instruction.kind == Kind::jump) {
     paths.jump(instruction.immediate);
   } else if (paths.scatter(targets.data(),
@@ -262,7 +262,7 @@ void Executor::end_lanes(Warp& warp) {
 
 void Executor::change_priority(Warp& warp, const Instruction& instruction) const {
   if (!warp.paths.uses_priorities()) {
-    warp.paths.step();
+    warp.paths.step(instruction.length);
   } else if (instruction.immediate <= shape_.priority_levels) {
     warp.paths.change_priority(instruction.kind, instruction.immediate);
   } else {

@@ -32,15 +32,16 @@ class Executor {
     if (offset >= launch.code_bytes) [[unlikely]] {
       refuse_fetch(warp, isa::lowest_lane(warp.paths.active()), warp.paths.pc());
     }
-    return launch.instructions[offset / Paths::instruction_bytes];
+    return launch.instructions[offset / isa::word_bytes];
   }
 
   /// Carries out what fetch() gave, and moves the warp on.
   void execute(Warp& warp, const isa::Instruction& instruction, Cycle now) {
     count(warp, instruction);
+    if (instruction.constant.source != 0) spread_constant(warp, instruction);
     if (instruction.kind == isa::Kind::compute && !warp.launch->needs_care) [[likely]] {
       instruction.function(instruction, {warp.registers, warp.row_length, warp.paths.active()});
-      if (warp.paths.step()) note_merge(warp);
+      if (warp.paths.step(instruction.length)) note_merge(warp);
     } else {
       execute_other(warp, instruction, now);
     }
@@ -65,6 +66,18 @@ class Executor {
     ++counts_.issued[static_cast<unsigned>(instruction.work)];
     counts_.threads += lanes;
     counts_.flops += lanes * instruction.flops;
+  }
+
+  void spread_constant(Warp& warp, const isa::Instruction& instruction) {
+    const isa::Constant& constant = instruction.constant;
+    const std::uint64_t value =
+        constant.bank == isa::Bank::literal ? constant.value : memory_.read(warp, constant);
+    std::uint64_t* const row = warp.row(isa::constant_row);
+    for (unsigned first = 0; first < warp.row_length; first += isa::block_lanes) {
+#pragma GCC unroll 8
+      for (unsigned lane = 0; lane < isa::block_lanes; ++lane)
+        row[first + std::size_t{lane}] = value;
+    }
   }
 
   void execute_other(Warp& warp, const isa::Instruction& instruction, Cycle now);

@@ -20,7 +20,12 @@ void FastRunner::begin_launch(const Launch& launch) {
 
 void FastRunner::start_group(WorkGroup& group) {
   tenancies_[group.slot] = {.due = group.started};
-  for (const Warp& warp : group.warps) slots_[warp.slot] = {};
+  for (const Warp& warp : group.warps) {
+    Slot& slot = slots_[warp.slot];
+    slot.awaits_host = false;
+    slot.chain.next = 0;
+    std::fill_n(slot.chain.ready.begin(), warp.rows, 0);
+  }
 }
 
 Cycle FastRunner::run(Cycle now) {
@@ -99,13 +104,13 @@ bool FastRunner::finish_access(Warp& warp, const isa::Instruction& instruction, 
                                Cycle offset) {
   Slot& slot = slots_[warp.slot];
   const Reach& reach = core_.memory.last_reach();
-  slot.chain.write(instruction.rd, cycle + estimate_.latency_of(warp, instruction, reach));
+  slot.chain.write_all(instruction, cycle + estimate_.latency_of(warp, instruction, reach));
   if (reach.host != 0) [[unlikely]] {
     const Cycle sent = std::max(cycle + offset, core_.clock.now());
     const Cycle done = core_.host.send(
         warp, instruction, reach.record(warp, instruction, Space::host, reach.host), sent);
     slot.awaits_host = done == never;
-    if (!slot.awaits_host) slot.chain.write(instruction.rd, cycle + done - sent);
+    if (!slot.awaits_host) slot.chain.write_all(instruction, cycle + done - sent);
   }
   return !slot.awaits_host && !reach.spun;
 }

@@ -10,7 +10,7 @@ namespace {
 constexpr unsigned first_snapshot = 16;
 
 std::span<const std::uint64_t> registers_of(const Warp& warp) {
-  return {warp.registers, std::size_t{isa::register_count} * warp.row_length};
+  return {warp.registers, std::size_t{warp.rows} * warp.row_length};
 }
 
 std::vector<Path> paths_of(const Warp& warp) {

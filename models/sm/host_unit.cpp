@@ -16,12 +16,11 @@ HostUnit::HostUnit(tlm::tlm_initiator_socket<>& socket, Counters& counters, cons
 
 Cycle HostUnit::send(Warp& warp, const isa::Instruction& instruction, const Access& access,
                      Cycle now) {
-  Ticket& ticket = tickets_.open(warp, instruction.rd, access.lanes, now);
+  Ticket& ticket = tickets_.open(warp, instruction, access.lanes, now);
   for (isa::LaneMask rest = access.lanes; rest != 0;) {
     Request& request = pool_.take();
     request.ticket = &ticket;
     request.pc = warp.launch->code_base + access.origin.pc;
-    request.instruction = instruction;
     request.run = first_run(access, rest);
     fill(request, access);
     rest &= ~request.run.lanes;
@@ -39,13 +38,13 @@ Cycle HostUnit::send(Warp& warp, const isa::Instruction& instruction, const Acce
 }
 
 void HostUnit::fill(Request& request, const Access& access) {
-  const isa::Instruction& instruction = request.instruction;
+  const isa::Instruction& instruction = *request.ticket->instruction;
   const bool writes = instruction.kind == isa::Kind::store;
   for (const unsigned lane : isa::Each{request.run.lanes}) {
     request.offsets[lane] = access.addresses.of_lane[lane] - request.run.address;
     if (!writes) continue;
-    isa::store_value(instruction, &request.data[request.offsets[lane]],
-                     request.ticket->warp->row(instruction.rs2)[lane]);
+    isa::store_lane(instruction, request.ticket->warp->lanes(), lane,
+                    &request.data[request.offsets[lane]]);
   }
   request.set_command(writes ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
   request.set_address(HEDDLE_BUS_ADDRESS(request.run.address));
@@ -69,10 +68,10 @@ void HostUnit::complete(Request& request) {
          request.run.address,
          "the host refused the access: it has no pinned memory there",
          {ticket.warp->site(isa::lane_bit(isa::lowest_lane(request.run.lanes)), request.pc)}});
-  } else if (tickets_.is_current(ticket) && ticket.rd != 0) {
+  } else if (tickets_.is_current(ticket) && request.is_read()) {
     for (const unsigned lane : isa::Each{request.run.lanes}) {
-      ticket.warp->row(ticket.rd)[lane] =
-          isa::load_value(request.instruction, &request.data[request.offsets[lane]]);
+      isa::load_lane(*ticket.instruction, ticket.warp->lanes(), lane,
+                     &request.data[request.offsets[lane]]);
     }
   }
   request.release();

@@ -28,9 +28,8 @@ class HostUnit final : TimingInitiator::Owner {
     Ticket* ticket = nullptr;
     std::uint64_t pc = 0;
     ByteRun run{};
-    isa::Instruction instruction;
     std::array<std::uint16_t, isa::max_lanes> offsets{};
-    std::array<std::byte, isa::max_lanes * sizeof(std::uint64_t)> data{};
+    std::array<std::byte, isa::max_lanes * isa::most_access_bytes> data{};
   };
 
   static void fill(Request& request, const Access& access);

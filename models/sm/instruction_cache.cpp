@@ -46,6 +46,13 @@ Cycle InstructionCache::request(std::uint64_t line, std::uint64_t last_line, Cyc
   return ready;
 }
 
+Cycle InstructionCache::request_constants(std::uint64_t line, Cycle now) {
+  Way* const way = find(line);
+  if (way == nullptr) return fetch(line, now).ready;
+  way->last_use = ++uses_;
+  return way->ready;
+}
+
 InstructionCache::Way* InstructionCache::find(std::uint64_t line) {
   const std::span set(&ways_[line % set_count_ * way_count_], way_count_);
   const auto way = std::ranges::find(set, line, &Way::line);

@@ -14,6 +14,7 @@ namespace heddle {
 
 /// The tags of an SM's instruction cache: set-associative, least recently used, and reading a few
 /// lines ahead. A warp buffers the line that it runs in, so it asks only when it enters another.
+/// It is also the level behind the constant cache.
 class InstructionCache final : public sc_core::sc_module, TimingInitiator::Owner {
  public:
   InstructionCache(const sc_core::sc_module_name& name, const Setup& setup, unsigned line_bytes,
@@ -28,6 +29,9 @@ class InstructionCache final : public sc_core::sc_module, TimingInitiator::Owner
   /// When `line` is there; unknown_cycle until it is named by a later take_fills(). Nothing is
   /// read ahead beyond `last_line`.
   Cycle request(std::uint64_t line, std::uint64_t last_line, Cycle now);
+
+  /// The same for a line of constants, with nothing read ahead or counted.
+  Cycle request_constants(std::uint64_t line, Cycle now);
 
   struct Fill {
     std::uint64_t line;

@@ -23,14 +23,15 @@ LoadStoreUnit::LoadStoreUnit(tlm::tlm_initiator_socket<>& l1, Counters& counters
   port_.socket.bind(l1);
 }
 
-LoadStoreUnit::Sent LoadStoreUnit::send(Warp& warp, Ticket::Sender sender, unsigned rd,
-                                        const Access& access, Cycle now) {
+LoadStoreUnit::Sent LoadStoreUnit::send(Warp& warp, Ticket::Sender sender,
+                                        const isa::Instruction& instruction, const Access& access,
+                                        Cycle now) {
   const std::span lines = coalescer_.lines_of(access);
   const bool writes = access.origin.kind == isa::Kind::store;
   ++accesses_;
   lines_ += lines.size();
 
-  Ticket& ticket = tickets_.open(warp, rd, access.lanes, now + lines.size());
+  Ticket& ticket = tickets_.open(warp, instruction, access.lanes, now + lines.size());
   ticket.sender = sender;
   Ticks last_answer = 0;
   for (const Coalescer::Line& line : lines) {

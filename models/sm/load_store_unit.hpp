@@ -23,7 +23,8 @@ class LoadStoreUnit final : TimingInitiator::Owner {
   LoadStoreUnit(tlm::tlm_initiator_socket<>& l1, Counters& counters, unsigned line_bytes,
                 const Clock& clock, Tickets& tickets, std::function<void()> resume);
 
-  Sent send(Warp& warp, Ticket::Sender sender, unsigned rd, const Access& access, Cycle now);
+  Sent send(Warp& warp, Ticket::Sender sender, const isa::Instruction& instruction,
+            const Access& access, Cycle now);
   bool is_held_up() const { return port_.backlog() != 0; }
 
  private:

@@ -59,6 +59,7 @@ void Pipeline::begin_launch(const Launch& launch) {
   for (IssueStage& stage : stages_) stage.begin_launch(launch.first_cycle);
   occupy_memory_pipe(0);
   tenancies_.assign(launch.occupancy.groups, {});
+  core_.constants.clear();
   next_group_end_ = never;
   last_memory_stage_ = stages_.size() - 1;
   last_code_line_ = core_.instruction_cache.line_of(
@@ -76,7 +77,7 @@ void Pipeline::start_group(WorkGroup& group) {
     slot.not_before = {group.started, Stall::idle};
     slot.waiting_since = group.started;
     slot.code_line = 0;
-    slot.scoreboard.clear();
+    slot.scoreboard.clear(warp.rows);
     slot.stage->add(slot.number, arrivals_++, group.slot, group.started);
     prepare(slot, group.started);
   }
@@ -138,6 +139,7 @@ inline void Pipeline::issue(Slot& slot, Cycle now) {
 
   const WorkGroup& group = *slot.warp->group;
   const unsigned barriers_passed = group.barriers_passed;
+  const isa::LaneMask lanes = slot.warp->paths.active();
   core_.executor.execute(*slot.warp, instruction, now);
   const unsigned conflict = registers_.cycles_for(*slot.warp, instruction, now);
   if (accesses_memory(instruction)) {
@@ -146,6 +148,8 @@ inline void Pipeline::issue(Slot& slot, Cycle now) {
     const Cycle done = use_unit(slot, instruction, now, conflict);
     if (instruction.kind != Kind::compute) issue_control(slot, instruction, now, done);
   }
+  if (instruction.constant.bank == isa::Bank::constants)
+    await_constant(slot, instruction, lanes, now);
   slot.stage->plan(now);
   prepare(slot, now);
   if (group.barriers_passed != barriers_passed) {
@@ -199,27 +203,29 @@ void Pipeline::issue_control(Slot& slot, const Instruction& instruction, Cycle n
     if (Tracer* const tracer = tracer_of(slot)) tracer->accessed(access, turn);
     return access;
   };
-  if (reach.arguments != 0) {
-    record(Space::arguments, reach.arguments);
-    slot.scoreboard.write(instruction.rd,
-                          {turn++ + core_.shared_banks.latency(), Stall::shared_memory});
-  }
+  const auto read_constants = [&](Space space, isa::LaneMask lanes) {
+    const auto [done, passes] = core_.constants.load(warp, instruction, record(space, lanes), turn);
+    await_result(slot, instruction, lanes, done, Stall::constant);
+    turn += passes;
+  };
+  if (reach.arguments != 0) read_constants(Space::arguments, reach.arguments);
   if (reach.shared != 0) {
     const auto [latency, passes] =
         shared_.time(*warp.group, record(Space::shared, reach.shared), turn);
-    slot.scoreboard.write(instruction.rd, {turn + latency, Stall::shared_memory});
+    slot.scoreboard.write_all(instruction, {turn + latency, Stall::shared_memory});
     turn += passes;
   }
-  if (reach.vram != 0) {
-    const auto sent =
-        load_store_unit_.send(warp, {&slot.stage->scheduler(), slot.number}, instruction.rd,
-                              record(reach.in_vram, reach.vram), turn);
-    await_result(slot, instruction.rd, reach.vram, sent.done);
+  if (reach.vram != 0 && reach.in_vram == Space::constant) {
+    read_constants(Space::constant, reach.vram);
+  } else if (reach.vram != 0) {
+    const auto sent = load_store_unit_.send(warp, {&slot.stage->scheduler(), slot.number},
+                                            instruction, record(reach.in_vram, reach.vram), turn);
+    await_result(slot, instruction, reach.vram, sent.done);
     slot.has_stored |= instruction.kind == Kind::store && reach.in_vram == Space::global;
     turn += sent.lines;
   }
   if (reach.host != 0) {
-    await_result(slot, instruction.rd, reach.host,
+    await_result(slot, instruction, reach.host,
                  core_.host.send(warp, instruction, record(Space::host, reach.host), turn));
     ++turn;
   }
@@ -229,14 +235,26 @@ void Pipeline::issue_control(Slot& slot, const Instruction& instruction, Cycle n
       std::max(now + std::max(turns, core_.units[isa::Work::memory].interval), start + 1));
 }
 
-void Pipeline::await_result(Slot& slot, unsigned rd, isa::LaneMask lanes, Cycle done) {
+void Pipeline::await_result(Slot& slot, const Instruction& instruction, isa::LaneMask lanes,
+                            Cycle done, Stall reason) {
   if (done == never) {
     ++slot.open_tickets;
-    slot.scoreboard.begin_load(rd, lanes, unknown_cycle);
-  } else if (lanes == slot.warp->paths.live()) {
-    slot.scoreboard.write(rd, {done, Stall::memory});
+    slot.scoreboard.begin_load(instruction, lanes, unknown_cycle);
+  } else if (lanes == slot.warp->paths.live() || reason != Stall::memory) {
+    slot.scoreboard.write_all(instruction, {done, reason});
   } else {
-    slot.scoreboard.begin_load(rd, lanes, done);
+    slot.scoreboard.begin_load(instruction, lanes, done);
+  }
+}
+
+/// An operand from the constant bank costs nothing, unless the cache has to fetch it.
+[[gnu::noinline]] void Pipeline::await_constant(Slot& slot, const Instruction& instruction,
+                                                isa::LaneMask lanes, Cycle now) {
+  const Cycle there = core_.constants.read_operand(*slot.warp, instruction, lanes, now);
+  if (there == never) {
+    await_result(slot, instruction, lanes, never);
+  } else if (there > now) {
+    slot.not_before = later(slot.not_before, {there, Stall::constant});
   }
 }
 
@@ -328,18 +346,22 @@ void Pipeline::resume(Slot& slot, Cycle cycle, Cycle now) {
 }
 
 void Pipeline::collect_answers(Cycle now) {
+  if (core_.instruction_cache.has_fills()) collect_fills(now);
   core_.tickets.collect([&](const Ticket& ticket) {
     Slot& slot = slots_[ticket.warp->slot];
     --slot.open_tickets;
-    slot.scoreboard.finish_load(ticket.rd, ticket.lanes, ticket.done);
+    slot.scoreboard.finish_load(*ticket.instruction, ticket.lanes, ticket.done);
     if (slot.held_for == Stall::memory) {
       resume(slot, now, now);
     } else if (ticket.warp->ended() && slot.open_tickets == 0) {
       retire(slot, std::max(now, ticket.done));
     }
   });
-  if (!core_.instruction_cache.has_fills()) return;
+}
+
+void Pipeline::collect_fills(Cycle now) {
   for (const InstructionCache::Fill& fill : core_.instruction_cache.take_fills()) {
+    core_.constants.filled(fill);
     for (Slot& slot : slots_) {
       if (slot.held_for == Stall::fetch && slot.code_line == fill.line) {
         resume(slot, std::max(now, fill.cycle), now);

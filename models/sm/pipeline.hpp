@@ -53,7 +53,10 @@ class Pipeline final : public Runner {
   void leave_barrier(const WorkGroup& group, Cycle cycle, Cycle now);
   void issue_access(Slot& slot, const isa::Instruction& instruction, Cycle now, Cycle start);
   void issue_control(Slot& slot, const isa::Instruction& instruction, Cycle now, Cycle done);
-  void await_result(Slot& slot, unsigned rd, isa::LaneMask lanes, Cycle done);
+  void await_result(Slot& slot, const isa::Instruction& instruction, isa::LaneMask lanes,
+                    Cycle done, Stall reason = Stall::memory);
+  void await_constant(Slot& slot, const isa::Instruction& instruction, isa::LaneMask lanes,
+                      Cycle now);
   void occupy_memory_pipe(Cycle until);
   Tracer* tracer_of(const Slot& slot) const {
     return slot.is_traced ? core_.listeners.tracer() : nullptr;
@@ -69,6 +72,7 @@ class Pipeline final : public Runner {
   void resume(Slot& slot, Cycle cycle, Cycle now);
 
   void collect_answers(Cycle now);
+  void collect_fills(Cycle now);
   void retire(Slot& slot, Cycle cycle);
   void finish_groups(Cycle now);
 

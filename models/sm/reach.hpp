@@ -27,7 +27,8 @@ struct Reach {
              .warp = static_cast<std::uint16_t>(warp.slot),
              .kind = instruction.kind,
              .space = space,
-             .bytes = instruction.bytes},
+             .bytes = instruction.bytes,
+             .hint = instruction.hint},
             lanes,
             addresses};
   }

@@ -24,16 +24,11 @@ std::uint64_t shared_stride_of(const heddle_launch& descriptor) {
   return divide_up<std::uint64_t>(descriptor.shared_bytes, granule) * granule;
 }
 
-/// Padded, so that one register of all warps does not crowd one set of the host's cache.
-std::size_t blocks_a_warp(unsigned warp_size) {
-  return isa::register_count * isa::row_length(warp_size) / isa::block_lanes + 5;
-}
-
 }  // namespace
 
 Residents::Residents(const Setup& setup, const SmShape& shape, unsigned sm)
     : shape_(shape),
-      registers_(shape.warps * blocks_a_warp(shape.warp_size)),
+      registers_(shape.warps),
       shared_(std::size_t{shape.shared_kb} * 1024 / sizeof(Block)),
       groups_run_(setup.counters, "sm.groups_run", "groups", "Work-groups started"),
       warp_cycles_(setup.counters, "sm.warp_cycles", "cycles",
@@ -41,7 +36,6 @@ Residents::Residents(const Setup& setup, const SmShape& shape, unsigned sm)
   warps_.reserve(shape.warps);
   for (unsigned slot = 0; slot < shape.warps; ++slot) {
     warps_.push_back({.paths = Paths(setup.make_policy<Divergence>(), shape.warp_size),
-                      .registers = registers_[slot * blocks_a_warp(shape.warp_size)].lanes.data(),
                       .row_length = isa::row_length(shape.warp_size),
                       .sm = sm,
                       .slot = slot});
@@ -100,8 +94,21 @@ WorkGroup& Residents::admit(const GroupId& id, Cycle cycle) {
   return group;
 }
 
+void Residents::make_room_for_registers(Warp& warp) {
+  std::vector<Block>& blocks = registers_[warp.slot];
+  const unsigned blocks_a_row = warp.row_length / isa::block_lanes;
+  warp.rows = launch_->code.register_rows();
+  const std::size_t needed = (warp.rows - isa::constant_row) * blocks_a_row;
+  if (blocks.size() >= needed) return;
+  blocks.resize(needed);
+  warp.registers = blocks[-isa::constant_row * blocks_a_row].lanes.data();
+}
+
 void Residents::start(Warp& warp, isa::LaneMask lanes) {
   warp.launch = &*launch_;
+  make_room_for_registers(warp);
+  const unsigned upper = std::min(warp.rows - isa::base_registers, launch_->descriptor.registers);
+  std::fill_n(warp.row(isa::base_registers), upper * warp.row_length, 0);
   for (const unsigned number : isa::Each{warp.stale_registers}) {
     std::fill_n(warp.row(number), warp.row_length, 0);
   }

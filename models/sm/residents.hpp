@@ -38,12 +38,13 @@ class Residents {
   };
 
   void start(Warp& warp, isa::LaneMask lanes);
+  void make_room_for_registers(Warp& warp);
 
   const SmShape& shape_;
   std::optional<ResidentLaunch> launch_;
   std::vector<Warp> warps_;
   std::vector<WorkGroup> groups_;
-  std::vector<Block> registers_;
+  std::vector<std::vector<Block>> registers_;  ///< by slot; each grows as its warps need
   std::vector<Block> shared_;
   unsigned shared_stride_ = 0;
 

@@ -5,6 +5,7 @@
 #include "heddle/support/observer.hpp"
 #include "models/sm/address_space.hpp"
 #include "models/sm/alarm.hpp"
+#include "models/sm/constant_cache.hpp"
 #include "models/sm/executor.hpp"
 #include "models/sm/host_unit.hpp"
 #include "models/sm/instruction_cache.hpp"
@@ -36,6 +37,7 @@ struct Core {
   HangWatch watch;
 
   InstructionCache instruction_cache{"instruction_cache", setup, shape.line_bytes, clock, alarm};
+  ConstantCache constants{setup, instruction_cache, tickets};
   HostUnit host{host_socket, setup.counters, clock, tickets};
 
   Residents residents{setup, shape, index};

@@ -16,7 +16,7 @@ StoragePort::StoragePort(tlm::tlm_initiator_socket<>& socket, const Clock& clock
 
 void StoragePort::offer_whole_warps(const bool& accepted) {
   // A careless target takes any command but a write for a read, so give it somewhere to read to.
-  data_.resize(isa::max_lanes * sizeof(std::uint64_t));
+  data_.resize(isa::max_lanes * isa::most_access_bytes);
   whole_.set_data_ptr(reinterpret_cast<unsigned char*>(data_.data()));
   target_ = socket_.operator->();
   target_->transport_dbg(whole_);
@@ -56,19 +56,22 @@ unsigned StoragePort::cycles_until(Ticks answer, Cycle start) const {
   SC_REPORT_ERROR("heddle/sm", message.c_str());
 }
 
-/// The operands are read side by side, and then the result is written.
+/// The operands are read side by side, and then the results are written.
 [[gnu::noinline]] unsigned RegisterPort::read_and_write(const Warp& warp,
                                                         const isa::Instruction& instruction,
                                                         Cycle now) {
   const auto send = [&](tlm::tlm_command command, std::uint64_t number, Cycle start) {
-    const std::span row = std::as_bytes(std::span(warp.row(number), shape_.warp_size));
+    const std::span row =
+        std::as_bytes(std::span(warp.row(static_cast<int>(number)), shape_.warp_size));
     return send_plain(command, (number * shape_.warps + warp.slot) * row.size(), row, start);
   };
   unsigned cycles = 0;
-  for (const unsigned number : isa::Each{instruction.reads}) {
+  instruction.for_each_read([&](unsigned number) {
     cycles = std::max(cycles, send(tlm::TLM_READ_COMMAND, number, now));
-  }
-  if (instruction.rd != 0) cycles += send(tlm::TLM_WRITE_COMMAND, instruction.rd, now + cycles);
+  });
+  instruction.for_each_written([&, read = cycles](unsigned number) {
+    cycles = std::max(cycles, read + send(tlm::TLM_WRITE_COMMAND, number, now + read));
+  });
   return cycles;
 }
 

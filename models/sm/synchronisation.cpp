@@ -91,7 +91,7 @@ void Synchronisation::warp_operation(Warp& warp, const Instruction& instruction)
   operations.fill(&instruction);
   if (complete_teams(warp, operations, active) == active) {
     carry_out(warp, operations, active);
-    warp.paths.step();
+    warp.paths.step(instruction.length);
     return;
   }
   warp.paths.block();
@@ -113,10 +113,17 @@ void Synchronisation::complete_warp_operations(Warp& warp) {
       waiting |= isa::lane_bit(lane);
     }
   }
-  const LaneMask complete = complete_teams(warp, operations, waiting);
-  if (complete == 0) return;
+  LaneMask complete = complete_teams(warp, operations, waiting);
   carry_out(warp, operations, complete);
-  warp.paths.release(complete);
+  while (complete != 0) {
+    const unsigned length = operations[isa::lowest_lane(complete)]->length;
+    LaneMask alike = 0;
+    for (const unsigned lane : Each{complete}) {
+      if (operations[lane]->length == length) alike |= isa::lane_bit(lane);
+    }
+    warp.paths.release(alike, length);
+    complete &= ~alike;
+  }
 }
 
 void Synchronisation::settle(Warp& warp) const {

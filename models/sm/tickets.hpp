@@ -21,7 +21,7 @@ struct Ticket {
   };
 
   Warp* warp = nullptr;
-  unsigned rd = 0;
+  const isa::Instruction* instruction = nullptr;
   isa::LaneMask lanes = 0;
   Cycle done = 0;
   unsigned unanswered = 0;
@@ -35,11 +35,11 @@ class Tickets {
   explicit Tickets(Alarm& alarm) : alarm_(alarm) {}
 
   /// Add one to `unanswered` for each request that is not answered at once, then close() it.
-  Ticket& open(Warp& warp, unsigned rd, isa::LaneMask lanes, Cycle now) {
+  Ticket& open(Warp& warp, const isa::Instruction& instruction, isa::LaneMask lanes, Cycle now) {
     if (idle_.empty()) idle_.push_back(&all_.emplace_back());
     Ticket& ticket = *idle_.back();
     idle_.pop_back();
-    return ticket = {&warp, rd, lanes, now, 0, launch_};
+    return ticket = {&warp, &instruction, lanes, now, 0, launch_};
   }
 
   /// The cycle of the last answer, or `never` if the ticket is to come through collect().

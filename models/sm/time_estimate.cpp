@@ -35,13 +35,20 @@ void TimeEstimate::measure(const Warp& warp, const isa::Instruction& instruction
                            const Reach& reach, Sample& sample) {
   constexpr unsigned most_skips = 31;
   const std::uint64_t traffic = work_.read_sectors + work_.written_sectors;
-  unsigned passes = reach.arguments != 0 ? 1 : 0;
+  const isa::LaneMask constants =
+      reach.arguments | (reach.in_vram == Space::constant ? reach.vram : 0);
+  unsigned passes = 0;
+  unsigned latency = 0;
+  if (constants != 0) {
+    passes = ConstantCache::passes(reach.record(warp, instruction, Space::constant, constants));
+    latency = core_.constants.latency();
+  }
   if (reach.shared != 0) {
     passes +=
         core_.shared_banks.passes(reach.record(warp, instruction, Space::shared, reach.shared));
+    latency = core_.shared_banks.latency();
   }
-  unsigned latency = passes == 0 ? 0 : core_.shared_banks.latency();
-  if (reach.vram != 0) {
+  if ((reach.vram & ~constants) != 0) {
     const Access access = reach.record(warp, instruction, reach.in_vram, reach.vram);
     for (const Coalescer::Line& line : coalescer_.lines_of(access)) {
       latency = std::max(latency, visit(access.origin, line));

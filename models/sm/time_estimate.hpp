@@ -31,6 +31,9 @@ class TimeEstimate {
       ready[rd] = cycle;
       ready[0] = 0;
     }
+    void write_all(const isa::Instruction& instruction, Cycle cycle) {
+      instruction.for_each_written([&](unsigned number) { ready[number] = cycle; });
+    }
   };
 
   explicit TimeEstimate(Core& core);

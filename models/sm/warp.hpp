@@ -27,19 +27,20 @@ struct Warp {
   ResidentLaunch* launch = nullptr;
   std::uint64_t* registers = nullptr;
   unsigned row_length = 0;
+  unsigned rows = 0;  ///< as many as its module names
   unsigned sm = 0;
   unsigned slot = 0;
   unsigned index = 0;  ///< within its work-group
   WorkGroup* group = nullptr;
   isa::LaneMask at_barrier = 0;
-  std::uint32_t stale_registers = 0;  ///< those that the last occupant may have written
+  std::uint32_t stale_registers = 0;  ///< those below x32 that the last occupant may have written
 
   // Both stay empty until a lane uses them.
   std::vector<std::uint8_t> frm;
   std::vector<Reservation> reservations;
 
   isa::Lanes lanes() const { return {registers, row_length, paths.active(), frm_or_null()}; }
-  std::uint64_t* row(unsigned number) const { return registers + std::size_t{number} * row_length; }
+  std::uint64_t* row(std::ptrdiff_t number) const { return registers + number * row_length; }
   const std::uint8_t* frm_or_null() const { return frm.empty() ? nullptr : frm.data(); }
   bool ended() const { return paths.live() == 0; }
 

@@ -1,23 +1,33 @@
 #include "heddle/support/kernel_code.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace heddle {
 
 KernelCode::KernelCode(std::uint64_t base, std::span<const std::byte> code,
                        std::span<const heddle_join> joins)
     : base_(base), bytes_(code.begin(), code.end()), joins_(code.size() / instruction_bytes) {
-  instructions_.reserve(joins_.size());
-  for (std::size_t offset = 0; offset + instruction_bytes <= code.size();
-       offset += instruction_bytes) {
-    std::uint32_t bits = 0;
-    std::memcpy(&bits, &code[offset], sizeof bits);
-    instructions_.push_back(isa::decode(bits, base + offset));
-    written_registers_ |= 1U << instructions_.back().rd;
+  std::vector<std::uint32_t> words(joins_.size());
+  std::ranges::copy(code.first(words.size() * instruction_bytes),
+                    std::as_writable_bytes(std::span(words)).begin());
+  instructions_.reserve(words.size());
+  const auto note = [&](unsigned number) { register_rows_ = std::max(register_rows_, number + 1); };
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    const isa::Instruction& instruction = instructions_.emplace_back(
+        isa::decode(std::span(words).subspan(index), base + index * instruction_bytes));
+    instruction.for_each_read(note);
+    instruction.for_each_written([&](unsigned number) {
+      note(number);
+      if (number < isa::base_registers) written_registers_ |= 1U << number;
+    });
   }
   for (const heddle_join& entry : joins) {
     if (contains(base + entry.branch)) joins_[index_of(base + entry.branch)] = base + entry.join;
+  }
+  // The table may name a branch by its own word, which comes after its prefixes.
+  for (std::size_t index = 0; index < joins_.size(); ++index) {
+    if (joins_[index] != 0) continue;
+    joins_[index] = joins_[index + instructions_[index].length / instruction_bytes - 1];
   }
 }
 

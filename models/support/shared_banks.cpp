@@ -17,7 +17,7 @@ SharedBanks::SharedBanks(Config& config)
     : banks_(config.power_of_two("shared.banks", 32, {1, most_banks}, "banks",
                                  "Shared-memory banks, each 4 bytes wide")),
       latency_(config.integer("shared.latency", 24, {1, 4096}, "cycles",
-                              "From a load of shared memory or an argument to its use")) {}
+                              "From a load of shared memory to its use")) {}
 
 unsigned SharedBanks::passes(const Access& access) const {
   const Origin& origin = access.origin;

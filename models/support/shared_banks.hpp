@@ -5,7 +5,7 @@
 
 namespace heddle {
 
-/// The shape of shared memory, which an SM needs too: for arguments, shuffles and fast mode.
+/// The shape of shared memory, which an SM needs too: for shuffles and fast mode.
 ///
 /// Word w lies in bank w % banks. A pass serves one word of each bank, to all lanes that want it;
 /// lanes of an atomic take a pass each.

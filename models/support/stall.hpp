@@ -11,6 +11,7 @@ enum class Stall : std::uint8_t {
   branch,
   dependency,
   shared_memory,
+  constant,
   memory,
   barrier,
   fetch,
@@ -27,13 +28,15 @@ struct StallReason {
 };
 
 /// In the order of Stall.
-inline constexpr std::array<StallReason, 10> stall_reasons{{
+inline constexpr std::array<StallReason, 11> stall_reasons{{
     {"idle", "the scheduler had no warp", "parallelism", "have no warp to run"},
     {"branch", "a branch, jump or change of priority was not resolved", "control",
      "wait for a branch"},
     {"dependency", "an operand was still being computed", "compute", "wait for an earlier result"},
-    {"shared_memory", "an operand was coming from shared memory or an argument", "memory",
-     "wait for shared memory or an argument"},
+    {"shared_memory", "an operand was coming from shared memory", "memory",
+     "wait for shared memory"},
+    {"constant", "an operand was coming from the constant cache or the arguments", "memory",
+     "wait for a constant or an argument"},
     {"memory", "an operand was coming from L1 or beyond", "memory",
      "wait out the latency of loads"},
     {"barrier", "threads waited for each other", "barrier", "wait at barriers"},

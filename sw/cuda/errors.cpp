@@ -53,6 +53,7 @@ cudaError_t code_for(heddle_fault_kind kind) {
     case HEDDLE_FAULT_FETCH:
       return cudaErrorInvalidPc;
     case HEDDLE_FAULT_MISALIGNED_ATOMIC:
+    case HEDDLE_FAULT_MISALIGNED_VECTOR:
       return cudaErrorMisalignedAddress;
     case HEDDLE_FAULT_HOST_ATOMIC:
       return cudaErrorInvalidAddressSpace;

@@ -2,12 +2,14 @@ find_file(HEDDLE_LIBCLC nvptx64--nvidiacl.bc PATHS /usr/lib/clc REQUIRED)
 execute_process(COMMAND gcc -print-file-name=include OUTPUT_VARIABLE gcc_headers
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 
+add_subdirectory(backend)
+
 add_executable(heddle-cc
   assembly.cpp build_options.cpp code_generator.cpp code_needs.cpp conversions.cpp
   cuda_arguments.cpp cuda_ir.cpp debug_info.cpp defined_behaviour.cpp division.cpp executable.cpp
   files.cpp float_options.cpp front_end.cpp host_program.cpp instructions.cpp ir.cpp kernels.cpp
   launch_brackets.cpp library.cpp linker.cpp long_code.cpp loop_passes.cpp lowering.cpp main.cpp
-  memory_accesses.cpp nvcc_options.cpp optimiser.cpp options.cpp registration.cpp scheduler.cpp
+  memory_accesses.cpp nvcc_options.cpp optimiser.cpp options.cpp registration.cpp
   shared_memory.cpp signed_overflow.cpp source_meaning.cpp value_flow.cpp warp_needs.cpp)
 # It uses Clang's namespace, whose names clash with LLVM's.
 set_source_files_properties(source_meaning.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -19,7 +21,7 @@ target_compile_definitions(heddle-cc PRIVATE HEDDLE_LLVM="${HEDDLE_LLVM}"
                                              HEDDLE_LIBCLC="${HEDDLE_LIBCLC}"
                                              HEDDLE_GCC_HEADERS="${gcc_headers}")
 target_link_libraries(heddle-cc PRIVATE
-  heddle::compiler heddle::flow_graph heddle::reconvergence heddle::basics heddle::isa
+  heddle::backend heddle::compiler heddle::flow_graph heddle::reconvergence heddle::basics heddle::isa
   ${HEDDLE_LLVM}/lib/liblldELF.a ${HEDDLE_LLVM}/lib/liblldCommon.a heddle::llvm z zstd)
 target_link_options(heddle-cc PRIVATE -B${HEDDLE_LLVM_BIN} -fuse-ld=lld
                     LINKER:--as-needed,--allow-shlib-undefined,--gc-sections,--strip-debug)

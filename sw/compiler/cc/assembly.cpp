@@ -38,12 +38,32 @@ constexpr std::string_view kernel_macro = R"(
 \name:
 .endm
 )";
+// The layout is that of models/isa/prefixes.cpp.
+constexpr std::string_view prefix_macros = R"(
+.macro extend rd=0, rs1=0, rs2=0, rs3=0, hint=0, source=0, bank=0, type=0, value=0
+  .4byte 0x5B + (\rd / 32 << 7) + (\rs1 / 32 << 10) + (\rs2 / 32 << 13) + (\rs3 / 32 << 16) + (\source << 19) + (\bank << 21) + (\type << 23) + (\hint << 25)
+  .if \bank == 2
+    .4byte \value - .
+  .elseif \source && \bank == 0 && \type == 2
+    .8byte \value
+  .elseif \source
+    .4byte \value
+  .endif
+.endm
+.macro vector second, third=0, fourth
+  .ifb \fourth
+    .4byte 0x7B + (\second << 8)
+  .else
+    .4byte 0xFB + (\second << 8) + (\third << 16) + (\fourth << 24)
+  .endif
+.endm
+)";
 constexpr std::string_view ending = "\n.text\n99999:\n";
 
 /// LLVM's assembler gives a line to each instruction that it knows, but none to an `.insn`.
 std::string with_lines_for_custom_instructions(const std::string& text, const std::string& file) {
   const llvm::Regex marker(R"re(^# ([0-9]+) "(.*)")re");
-  const llvm::Regex custom(R"(^([[:space:]]*[A-Za-z0-9_.]+:)*[[:space:]]*(\.insn|)" +
+  const llvm::Regex custom(R"(^([[:space:]]*[A-Za-z0-9_.]+:)*[[:space:]]*(\.insn|extend|vector|)" +
                            llvm::join(instruction_names(), "|") + ")([^A-Za-z0-9_.:]|$)");
   std::string result;
   unsigned number = 1;
@@ -62,8 +82,9 @@ std::string with_lines_for_custom_instructions(const std::string& text, const st
 }
 
 ElfFile assemble_and_link(const std::string& text) {
-  const TemporaryFile input("s",
-                            instruction_macros().append(kernel_macro).append(text).append(ending));
+  const TemporaryFile input(
+      "s",
+      instruction_macros().append(prefix_macros).append(kernel_macro).append(text).append(ending));
   const TemporaryFile object("o");
   run_tool(clang_tool, {"--target=riscv64-unknown-elf", fmt::format("-march={}", isa_name),
                         "-mabi=lp64", "-mno-relax", "-gdwarf-4", "-fdebug-compilation-dir=.", "-c",
@@ -81,8 +102,8 @@ ElfFile with_joins(const ElfFile& file) {
 }
 
 /// The arguments are in OpenCL C, so its front end lays them out.
-std::vector<Kernel> read_declarations(const File& source, const ElfFile& file, FrontEnd& front_end,
-                                      const Settings& settings) {
+std::vector<Kernel> read_declarations(const File& source, const ElfFile& file,
+                                      FrontEnd& front_end) {
   const llvm::DataExtractor reader(file.section(".heddle.declarations"), true, 8);
   std::string signatures;
   std::map<std::string, Kernel> declared;
@@ -98,7 +119,7 @@ std::vector<Kernel> read_declarations(const File& source, const ElfFile& file, F
   }
 
   const auto module = front_end.compile_opencl({source.name + " (.kernel)", signatures});
-  retarget(*module, *make_target_machine(settings.max_registers));
+  retarget(*module, *make_target_machine());
   std::vector<Kernel> kernels = describe_kernels(*module);
   for (Kernel& kernel : kernels) {
     kernel.shared_bytes = declared[kernel.name].shared_bytes;
@@ -109,10 +130,10 @@ std::vector<Kernel> read_declarations(const File& source, const ElfFile& file, F
 
 }  // namespace
 
-std::string assemble(const File& source, FrontEnd& front_end, const Settings& settings) {
+std::string assemble(const File& source, FrontEnd& front_end) {
   const ElfFile file = with_joins(assemble_and_link(
       with_lines_for_custom_instructions(front_end.preprocess_assembly(source), source.name)));
-  std::vector<Kernel> kernels = read_declarations(source, file, front_end, settings);
+  std::vector<Kernel> kernels = read_declarations(source, file, front_end);
 
   // Any code may be the target of a pointer, even that before the first function.
   std::vector<std::string> targets = {""};

@@ -2,6 +2,9 @@
 
 #include <memory>
 #include <string>
+#include <vector>
+
+#include "sw/compiler/client/settings.hpp"
 
 namespace llvm {
 class Module;
@@ -18,10 +21,13 @@ constexpr const char* isa_name = "rv64ima_zicsr_zfinx_zdinx_zicond_zba_zbb_zacas
 /// Call it before anything else of LLVM's.
 void initialise_llvm();
 
-std::unique_ptr<llvm::TargetMachine> make_target_machine(unsigned max_registers);
+/// The same, as LLVM's features.
+std::vector<std::string> isa_features();
+
+std::unique_ptr<llvm::TargetMachine> make_target_machine();
 
 /// A relocatable ELF object, or its text.
 std::string generate_code(llvm::Module& module, llvm::TargetMachine& machine,
-                          Reconvergence& reconvergence, bool as_text);
+                          const Settings& settings, Reconvergence& reconvergence, bool as_text);
 
 }  // namespace heddle::compiler

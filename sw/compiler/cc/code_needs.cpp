@@ -1,105 +1,36 @@
 #include "sw/compiler/cc/code_needs.hpp"
 
 #include <llvm/Support/DataExtractor.h>
-#include <llvm/Support/MathExtras.h>
-
-#include <bit>
-#include <cstring>
-
-#include "heddle/abi/abi.h"
 
 namespace heddle::compiler {
 namespace {
 
-enum Opcode : std::uint32_t {
-  load = 0x03,
-  immediate = 0x13,
-  auipc = 0x17,
-  immediate_word = 0x1B,
-  store = 0x23,
-  atomic = 0x2F,
-  arithmetic = 0x33,
-  lui = 0x37,
-  arithmetic_word = 0x3B,
-  fmadd = 0x43,
-  fmsub = 0x47,
-  fnmsub = 0x4B,
-  fnmadd = 0x4F,
-  floating = 0x53,
-  branch = 0x63,
-  jalr = 0x67,
-  jal = 0x6F,
-  system = 0x73
-};
+constexpr unsigned stack_register = 2;
 
-struct Word {
-  std::uint32_t bits;
+/// How far `andi sp, sp, -N` may move the stack pointer; 0 for any other instruction.
+std::uint32_t realignment_by(const isa::Instruction& instruction) {
+  const bool aligns =
+      instruction.operation == isa::Operation::bit_and && instruction.rd == stack_register;
+  return aligns ? -instruction.immediate : 0;
+}
 
-  std::uint32_t field(unsigned low, unsigned width) const {
-    return bits >> low & ((1u << width) - 1);
-  }
-  std::uint32_t opcode() const { return field(0, 7); }
-  std::uint32_t rd() const { return field(7, 5); }
-  std::uint32_t rs1() const { return field(15, 5); }
+bool is_auipc(const isa::Instruction& instruction) {
+  return instruction.kind == isa::Kind::compute &&
+         isa::find_encoding(instruction.bits)->format.immediate == isa::Immediate::u_plus_pc;
+}
 
-  std::int32_t jump_offset() const {
-    return llvm::SignExtend32<21>(field(31, 1) << 20 | field(12, 8) << 12 | field(20, 1) << 11 |
-                                  field(21, 10) << 1);
-  }
-
-  std::int32_t branch_offset() const {
-    return llvm::SignExtend32<13>(field(31, 1) << 12 | field(7, 1) << 11 | field(25, 6) << 5 |
-                                  field(8, 4) << 1);
-  }
-
-  /// How far `andi sp, sp, -N` may move the stack pointer; 0 for any other instruction.
-  std::uint32_t realignment_bytes() const {
-    constexpr std::uint32_t andi_sp_sp = 7 << 12 | 2 << 15 | 2 << 7 | immediate;
-    return field(0, 20) == andi_sp_sp ? -llvm::SignExtend32<12>(field(20, 12)) : 0;
-  }
-
-  /// A bit for each register that the instruction names.
-  std::uint32_t registers() const {
-    const std::uint32_t d = 1u << rd(), s1 = 1u << rs1(), s2 = 1u << field(20, 5);
-    switch (opcode()) {
-      case lui:
-      case auipc:
-      case jal:
-        return d;
-      case load:
-      case immediate:
-      case immediate_word:
-      case jalr:
-        return d | s1;
-      case store:
-      case branch:
-        return s1 | s2;
-      case arithmetic:
-      case arithmetic_word:
-      case atomic:
-      case HEDDLE_OPCODE_CUSTOM:
-        return d | s1 | s2;
-      case floating:  // Where funct5 has bit 3 set, rs2 chooses among operations of one operand.
-        return d | s1 | (field(30, 1) ? 0 : s2);
-      case fmadd:
-      case fmsub:
-      case fnmsub:
-      case fnmadd:
-      case HEDDLE_OPCODE_SHUFFLE:
-        return d | s1 | s2 | 1u << field(27, 5);
-      case system:  // Where funct3 has bit 2 set, rs1 is an immediate.
-        return d | (field(14, 1) ? 0 : s1);
-      default:
-        return 0;
-    }
-  }
-};
+/// Those below x32 that it names, and all up to the highest of the others.
+unsigned charge_for(const std::bitset<isa::register_count>& named) {
+  unsigned end = isa::register_count;
+  while (end > isa::base_registers && !named[end - 1]) --end;
+  return (named << (isa::register_count - isa::base_registers)).count() + end - isa::base_registers;
+}
 
 }  // namespace
 
 struct CodeNeeds::Walk {
   std::map<std::uint32_t, std::optional<std::uint64_t>> depths;  ///< Empty while it is being found.
-  std::uint32_t registers = 0;
+  std::bitset<isa::register_count> registers;
   bool unbounded = false;
 };
 
@@ -115,27 +46,28 @@ CodeNeeds::CodeNeeds(const ElfFile& file, const std::vector<std::string>& indire
 }
 
 void CodeNeeds::read_code(std::string_view code) {
-  Word previous{0};
-  for (std::uint32_t pc = 0; pc + 4 <= code.size(); pc += 4) {
-    Word word{0};
-    std::memcpy(&word.bits, &code[pc], 4);
+  std::vector<std::uint32_t> words(code.size() / isa::word_bytes);
+  std::copy_n(code.begin(), words.size() * isa::word_bytes, reinterpret_cast<char*>(words.data()));
+  isa::Instruction previous;
+  for (std::uint32_t pc = 0; pc / isa::word_bytes < words.size(); pc += previous.length) {
+    const isa::Instruction instruction =
+        isa::decode(std::span(words).subspan(pc / isa::word_bytes), pc, isa::HostVectors::none);
     Function& function = std::prev(functions_.upper_bound(pc))->second;
-    function.registers |= word.registers();
+    const auto name = [&](unsigned number) { function.registers.set(number); };
+    instruction.for_each_read(name);
+    instruction.for_each_written(name);
+    function.realignment_bytes = std::max(function.realignment_bytes, realignment_by(instruction));
 
-    function.realignment_bytes = std::max(function.realignment_bytes, word.realignment_bytes());
-
-    const bool links = word.rd() != 0;
-    if (word.opcode() == branch) {
-      note_jump(pc, pc + word.branch_offset(), false);
-    } else if (word.opcode() == jal) {
-      note_jump(pc, pc + word.jump_offset(), links);
-    } else if (word.opcode() == jalr && previous.opcode() == auipc && previous.rd() == word.rs1()) {
-      note_jump(pc, pc - 4 + (previous.bits & ~0xFFFu) + llvm::SignExtend32<12>(word.field(20, 12)),
-                links);
-    } else if (word.opcode() == jalr && links) {
+    const bool links = instruction.rd != 0;
+    const bool through_register = instruction.kind == isa::Kind::jump_register;
+    if (instruction.kind == isa::Kind::branch || instruction.kind == isa::Kind::jump) {
+      note_jump(pc, instruction.immediate, links);
+    } else if (through_register && is_auipc(previous) && previous.rd == instruction.rs1) {
+      note_jump(pc, previous.immediate + instruction.immediate, links);
+    } else if (through_register && links) {
       function.calls_indirectly = true;
     }
-    previous = word;
+    previous = instruction;
   }
 }
 
@@ -176,9 +108,7 @@ std::uint64_t CodeNeeds::deepest_stack(std::uint32_t address, Walk& walk) const 
 CodeNeeds::Needs CodeNeeds::of(std::uint32_t entry) const {
   Walk walk;
   const std::uint64_t stack_bytes = deepest_stack(entry, walk);
-  // x0 is no register, but every thread takes at least one.
-  return {static_cast<unsigned>(std::max(1, std::popcount(walk.registers >> 1))), stack_bytes,
-          walk.unbounded};
+  return {std::max(1U, charge_for(walk.registers)), stack_bytes, walk.unbounded};
 }
 
 }  // namespace heddle::compiler

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <map>
 #include <set>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "sw/compiler/cc/linker.hpp"
+#include "sw/compiler/reconvergence/instruction_set.hpp"
 
 namespace heddle::compiler {
 
@@ -26,7 +28,7 @@ class CodeNeeds {
 
  private:
   struct Function {
-    std::uint32_t registers = 0;  ///< A bit for each x-register.
+    std::bitset<isa::register_count> registers;
     std::optional<std::uint64_t> frame_bytes;
     std::uint32_t realignment_bytes = 0;
     std::set<std::uint32_t> callees;

@@ -117,8 +117,7 @@ void prepare_nested_launches(ElfFile& file, const llvm::Module& module,
 std::string build_executable(std::unique_ptr<llvm::Module> ir, const Options& options) {
   llvm::Module& module = *ir;
   const std::string object = write_object(module, BinaryKind::object);
-  const auto machine =
-      make_target_machine(options.settings.max_registers - uses_thread_word(module));
+  const auto machine = make_target_machine();
   std::string explanation;
   Reconvergence reconvergence(options.settings, options.explain ? &explanation : nullptr);
 
@@ -153,7 +152,7 @@ std::string build_executable(std::unique_ptr<llvm::Module> ir, const Options& op
   make_entry_points(module, kernels);
   keep_source_order(module);
   const bool as_text = options.goal == Options::Goal::assembly;
-  std::string code = generate_code(module, *machine, reconvergence, as_text);
+  std::string code = generate_code(module, *machine, options.settings, reconvergence, as_text);
   if (module.getContext().getDiagHandlerPtr()->HasErrors) throw CompileError();
   llvm::outs() << explanation;
   if (as_text) return code;

@@ -228,6 +228,11 @@ std::unique_ptr<llvm::Module> FrontEnd::compile_cuda_device(const File& source, 
   adapt_cuda_device_code(*module);
   define_cuda_arithmetic(*module);
   apply_float_options(*module, options_.arithmetic);
+  for (llvm::Function& function : *module) {
+    if (options_.register_cap == 0 || function.getCallingConv() != llvm::CallingConv::PTX_Kernel)
+      continue;
+    function.addFnAttr(register_cap_attribute, std::to_string(options_.register_cap));
+  }
   return module;
 }
 

@@ -30,8 +30,10 @@ enum AddressSpace : unsigned {
 };
 
 constexpr llvm::StringLiteral kernel_attribute = "heddle-kernel";
-/// The first number of `__launch_bounds__`.
+/// The two numbers of `__launch_bounds__`.
 constexpr llvm::StringLiteral launch_bound_attribute = "nvvm.maxntid";
+constexpr llvm::StringLiteral least_groups_attribute = "nvvm.minctasm";
+constexpr llvm::StringLiteral register_cap_attribute = "heddle-max-registers";
 /// Named metadata in a module of which some part was compiled without optimisation.
 constexpr llvm::StringLiteral unoptimised_mark = "heddle.unoptimised";
 

@@ -86,7 +86,8 @@ void retarget_function(Function& function) {
   AttributeMask foreign;
   for (const Attribute& attribute : function.getAttributes().getFnAttrs()) {
     if (attribute.isStringAttribute() && !attribute.getKindAsString().starts_with("heddle") &&
-        attribute.getKindAsString() != launch_bound_attribute) {
+        attribute.getKindAsString() != launch_bound_attribute &&
+        attribute.getKindAsString() != least_groups_attribute) {
       foreign.addAttribute(attribute.getKindAsString());
     }
   }

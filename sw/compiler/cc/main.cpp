@@ -54,7 +54,7 @@ std::string build_device_code(const Options& options, FrontEnd& front_end,
   const File& first = options.inputs.front();
   if (options.inputs.size() == 1 && options.goal == Goal::executable) {
     if (language_of(first, options) == Language::assembly) {
-      return assemble(first, front_end, options.settings);
+      return assemble(first, front_end);
     }
     // An executable that was written in assembly has no IR, and no setting changes it.
     if (kind_of(first.contents) == BinaryKind::executable &&

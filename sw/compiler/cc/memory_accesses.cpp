@@ -13,13 +13,14 @@ using namespace llvm;
 
 namespace {
 
-/// A warp's access to one element of each lane's vector touches every line that the vectors lie
-/// in. Taking 8 bytes at a time, a float4 passes over those lines twice and not four times.
+/// One access moves up to four registers, so a vector of many narrow elements goes in whole words.
 Type* in_whole_registers(const Instruction& access) {
   const auto* vector = dyn_cast<FixedVectorType>(getLoadStoreType(&access));
-  if (!vector || vector->getScalarSizeInBits() < 8 || access.isVolatile()) return nullptr;
+  if (!vector || vector->getScalarSizeInBits() < 8 || vector->getNumElements() <= 4 ||
+      access.isVolatile())
+    return nullptr;
   const std::uint64_t bytes = vector->getPrimitiveSizeInBits() / 8;
-  const std::uint64_t width = MinAlign(MinAlign(bytes, 8), getLoadStoreAlignment(&access).value());
+  const std::uint64_t width = MinAlign(MinAlign(bytes, 4), getLoadStoreAlignment(&access).value());
   if (8 * width <= vector->getScalarSizeInBits()) return nullptr;
   return FixedVectorType::get(IntegerType::get(access.getContext(), 8 * width), bytes / width);
 }
@@ -54,7 +55,7 @@ void tune_memory_accesses(llvm::Module& module) {
       const unsigned kind =
           space == shared_space ? LLVMContext::MD_alias_scope : LLVMContext::MD_noalias;
       access.setMetadata(kind, MDNode::concatenate(access.getMetadata(kind), shared));
-      if (space != shared_space) widen(access);
+      widen(access);
     }
   }
 }

@@ -73,12 +73,9 @@ void set_default_stream(Options& options, Value kind) {
   if (kind == "per-thread") options.preprocessor.push_back(macro);
 }
 
-void cap_registers(Options&, Value text) {
-  constexpr unsigned registers = 31, no_cap = 0;
-  unsigned cap = 0;
-  if (llvm::StringRef(text).getAsInteger(10, cap) || (cap != no_cap && cap < registers)) {
-    throw OptionError("takes 31 or more; use --set compiler.max_registers=N on `heddle run`");
-  }
+void set_register_cap(Options& options, Value text) {
+  if (llvm::StringRef(text).getAsInteger(10, options.register_cap))
+    throw OptionError("takes a number");
 }
 
 void add_library(Options& options, Value name) {
@@ -170,7 +167,7 @@ std::vector<NvccOption> tool_options() {
           {{"-fopenmp"}, nothing, pass(&Options::host, "-fopenmp")},
           {{"-fPIC"}, nothing, pass(&Options::host, "-fPIC")},
           {{"-dopt", "--dopt"}, value, set(&Options::optimise_with_debug, true), "on"},
-          {{"-maxrregcount", "--maxrregcount"}, value, cap_registers},
+          {{"-maxrregcount", "--maxrregcount"}, value, set_register_cap},
           {{"-forward-unknown-to-host-compiler", "--forward-unknown-to-host-compiler",
             "-forward-unknown-to-host-linker", "--forward-unknown-to-host-linker",
             "-forward-unknown-opts", "--forward-unknown-opts"},

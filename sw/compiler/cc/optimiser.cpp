@@ -7,6 +7,7 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Scalar/ADCE.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/InferAlignment.h>
 #include <llvm/Transforms/Scalar/InstSimplifyPass.h>
 #include <llvm/Transforms/Scalar/LoopPassManager.h>
 #include <llvm/Transforms/Scalar/LoopStrengthReduce.h>
@@ -137,6 +138,7 @@ void optimise_addresses(llvm::Module& module, TargetMachine& machine) {
   // Strength reduction may hide that all lanes leave a loop together, so find that out first.
   reconvergence::mark_uniform_control(module);
   FunctionPassManager passes;
+  passes.addPass(InferAlignmentPass());
   passes.addPass(NarrowCounters());
   // As LLVM's NVPTX target does, find the parts that neighbouring addresses have in common.
   passes.addPass(StraightLineStrengthReducePass());

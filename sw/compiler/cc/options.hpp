@@ -41,6 +41,7 @@ struct Options {
   bool device_link = false;
   std::string language;  ///< Of every source, as -x names it; empty to go by their names.
   Arithmetic arithmetic;
+  unsigned register_cap = 0;  ///< Of each CUDA kernel that has no launch bounds; 0 for none.
   bool flush_subnormals = false;
   bool debug = false;
   bool optimise = true;

@@ -91,7 +91,7 @@ Function* make_relocatable_destructor(llvm::Module& host) {
 
 std::vector<std::string> names_from_other_files(const llvm::Module& device) {
   const std::unique_ptr<llvm::Module> copy = CloneModule(device);
-  const auto machine = make_target_machine(/*max_registers=*/31);
+  const auto machine = make_target_machine();
   retarget(*copy, *machine);
   link_builtins(*copy, *machine);
   std::vector<std::string> names;

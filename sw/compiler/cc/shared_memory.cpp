@@ -55,9 +55,12 @@ class Layout {
   }
 
  private:
+  /// As much as its size allows without a gap, up to that of the widest access.
   Align alignment_of(const GlobalVariable& variable) const {
-    return variable.getAlign().value_or(
-        module_.getDataLayout().getABITypeAlign(variable.getValueType()));
+    const DataLayout& layout = module_.getDataLayout();
+    return std::max(variable.getAlign().value_or(layout.getABITypeAlign(variable.getValueType())),
+                    commonAlignment(Align(dynamic_alignment),
+                                    layout.getTypeAllocSize(variable.getValueType())));
   }
 
   const std::vector<Kernel*>& kernels_running(const User& user) {

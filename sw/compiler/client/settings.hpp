@@ -4,6 +4,9 @@
 
 namespace heddle::compiler {
 
+/// What the calling convention cannot do without.
+inline constexpr unsigned fewest_registers = 12;
+
 /// The `compiler.*` keys of a card's configuration.
 struct Settings {
   std::string reconvergence;
@@ -12,14 +15,18 @@ struct Settings {
   bool fsel;
   unsigned priority_levels;
   unsigned max_registers;
+  unsigned register_target;
+  unsigned register_file;
   unsigned recursion_stack;
   bool debug;
 };
 
 /// Declares and reads the keys. `Config` is heddle::Config, which the runtimes do not link: they
-/// only hand the keys on as text. `hardware_levels` is the number of priority levels of the card.
+/// only hand the keys on as text. The other two are the card's priority levels and an SM's
+/// registers.
 template <class Config>
-Settings declare_settings(Config& config, unsigned hardware_levels = 8) {
+Settings declare_settings(Config& config, unsigned hardware_levels = 8,
+                          unsigned hardware_registers = 65536) {
   return {
       .reconvergence = config.choice("compiler.reconvergence",
                                      {"heddle", "none", "ipdom", "ics-first", "minpc", "starlight"},
@@ -35,8 +42,14 @@ Settings declare_settings(Config& config, unsigned hardware_levels = 8) {
       .fsel = config.flag("compiler.fsel", true, "Select between floats without a branch"),
       .priority_levels = config.integer("compiler.priority_levels", hardware_levels, {1, 255},
                                         "levels", "The largest amount in a priority instruction"),
-      .max_registers = config.integer("compiler.max_registers", 31, {12, 31}, "registers",
-                                      "The most registers that a thread may use"),
+      .max_registers = config.integer("compiler.max_registers", 255, {fewest_registers, 255},
+                                      "registers", "The most registers that a thread may use"),
+      .register_target =
+          config.integer("compiler.register_target", 64, {1, 255}, "registers",
+                         "Registers that a thread may use just to start its loads early"),
+      .register_file =
+          config.integer("compiler.register_file", hardware_registers, {32, 1U << 22}, "registers",
+                         "The registers of an SM, into which launch bounds must fit"),
       .recursion_stack =
           config.integer("compiler.recursion_stack", 4096, {0, 1 << 19}, "bytes",
                          "Stack added for a kernel whose depth of calls has no bound"),

@@ -3,6 +3,7 @@
 
 #include <llvm/Support/Casting.h>
 
+#include "heddle/isa/lanes.hpp"
 #include "models/isa/csrs.hpp"
 #include "models/isa/encodings.hpp"
 

@@ -64,6 +64,7 @@ Signal signal_for(heddle_fault_kind kind) {
     case HEDDLE_FAULT_STACK_OVERFLOW:
       return Signal::segmentation;
     case HEDDLE_FAULT_MISALIGNED_ATOMIC:
+    case HEDDLE_FAULT_MISALIGNED_VECTOR:
     case HEDDLE_FAULT_HOST_ATOMIC:
       return Signal::bus;
     default:

@@ -16,7 +16,7 @@
 namespace heddle::gdb {
 
 /// GDB's numbers for registers: x0 to x31, the pc, then `extra_registers` in order.
-inline constexpr unsigned pc_register = isa::register_count;
+inline constexpr unsigned pc_register = isa::base_registers;
 
 struct ExtraRegister {
   const char* name;

@@ -12,6 +12,10 @@ bool is_in_window(std::uint64_t address, std::uint64_t base) {
   return address - base < HEDDLE_WINDOW_BYTES;
 }
 
+bool is_register(std::uint64_t address) {
+  return address - HEDDLE_REGISTER_BASE < isa::register_count * sizeof address;
+}
+
 /// "0-3,8" for 0x10f.
 std::string lane_list(isa::LaneMask lanes) {
   std::vector<std::string> runs;
@@ -72,18 +76,18 @@ std::uint64_t WarpThread::pc() const {
   const std::vector<Path> paths = warp_.paths.all();
   const auto holds_lane = [&](const Path& path) { return (path.lanes & isa::lane_bit(lane)) != 0; };
   // GDB must see a lane move on when it has stepped it over a breakpoint on a barrier.
-  return std::ranges::find_if(paths, holds_lane)->pc +
-         (waits() && !frozen_ ? Paths::instruction_bytes : 0);
+  const std::uint64_t place = std::ranges::find_if(paths, holds_lane)->pc;
+  return place + (waits() && !frozen_ ? warp_.launch->code.at(place).length : 0);
 }
 
 std::uint64_t WarpThread::x(unsigned number) const {
-  return has_ended() ? 0 : warp_.row(number)[lane];
+  return has_ended() || number >= warp_.rows ? 0 : warp_.row(number)[lane];
 }
 
 bool WarpThread::set_x(unsigned number, std::uint64_t value) {
-  if (has_ended() || number == 0) return false;
+  if (has_ended() || number == 0 || number >= warp_.rows) return false;
   warp_.row(number)[lane] = value;
-  warp_.stale_registers |= 1U << number;
+  if (number < isa::base_registers) warp_.stale_registers |= 1U << number;
   return true;
 }
 
@@ -106,7 +110,24 @@ std::optional<std::uint64_t> WarpThread::csr(unsigned number) const {
          local_id(axis);
 }
 
+/// GDB knows no RISC-V register above x31, so debug information gives those an address.
+bool WarpThread::access_registers(Direction direction, std::uint64_t offset,
+                                  std::span<std::byte> bytes) {
+  constexpr unsigned size = sizeof(std::uint64_t);
+  if (has_ended() || offset + bytes.size() > warp_.rows * size) return false;
+  for (std::byte& byte : bytes) {
+    std::uint64_t value = x(offset / size);
+    std::byte& part = std::as_writable_bytes(std::span(&value, 1))[offset % size];
+    (direction == Direction::read ? byte : part) = direction == Direction::read ? part : byte;
+    if (direction == Direction::write && !set_x(offset / size, value)) return false;
+    ++offset;
+  }
+  return true;
+}
+
 bool WarpThread::access(Direction direction, std::uint64_t address, std::span<std::byte> bytes) {
+  if (is_register(address))
+    return access_registers(direction, address - HEDDLE_REGISTER_BASE, bytes);
   if (address < HEDDLE_ARGUMENT_BASE || address >= HEDDLE_STACK_TOP) {
     return facts_.memory.access(direction, address, bytes);
   }
@@ -124,7 +145,7 @@ bool WarpThread::access(Direction direction, std::uint64_t address, std::span<st
 }
 
 std::uint64_t WarpThread::memory_at(std::uint64_t address) const {
-  if (is_in_window(address, HEDDLE_STACK_TOP - HEDDLE_WINDOW_BYTES)) {
+  if (is_register(address) || is_in_window(address, HEDDLE_STACK_TOP - HEDDLE_WINDOW_BYTES)) {
     return id * isa::max_lanes + lane;
   }
   return is_in_window(address, HEDDLE_SHARED_BASE) ? facts_.group_number : 0;

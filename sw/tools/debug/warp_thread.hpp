@@ -45,6 +45,7 @@ class WarpThread final : public Thread {
   std::uint64_t memory_at(std::uint64_t address) const override;
 
  private:
+  bool access_registers(Direction direction, std::uint64_t offset, std::span<std::byte> bytes);
   bool is_blocked(isa::LaneMask lanes) const;
   const char* state_of(isa::LaneMask lanes) const;
   std::uint64_t local_id(unsigned axis) const;

@@ -73,12 +73,11 @@ void add_source_profile(json::object& entry, const KernelElf& elf,
         lines[{frame.line == 0, frame.line == 0 ? frame.function : frame.file, frame.line}];
     line.frame = frame;
     add(line.sum, profile[i]);
-    instructions.push_back(
-        with_counts({{"pc", pc},
-                     {"text", isa::disassemble(isa::decode(elf.word_at(pc), pc))},
-                     {"file", frame.file},
-                     {"line", frame.line}},
-                    profile[i]));
+    instructions.push_back(with_counts({{"pc", pc},
+                                        {"text", isa::disassemble(elf.instruction_at(pc))},
+                                        {"file", frame.file},
+                                        {"line", frame.line}},
+                                       profile[i]));
   }
 
   json::array rows;

@@ -36,7 +36,6 @@ std::string issue_slots_text(const json::object& counters) {
     if (!key.starts_with("stall.")) continue;
     std::string reason = key.substr(key.find('.') + 1);
     std::ranges::replace(reason, '_', ' ');
-    if (reason == "shared memory" && number(counters, "shared.accesses") == 0) reason = "arguments";
     uses.emplace_back(reason, value.to_number<double>());
   }
   std::ranges::sort(uses.begin() + 1, uses.end(), {},

@@ -24,6 +24,8 @@ Wording wording_of(heddle_fault_kind kind) {
       return {"fetch", "jump out of the code", true};
     case HEDDLE_FAULT_MISALIGNED_ATOMIC:
       return {"misaligned_atomic", "misaligned atomic", true};
+    case HEDDLE_FAULT_MISALIGNED_VECTOR:
+      return {"misaligned_vector", "misaligned vector", true};
     case HEDDLE_FAULT_HOST_ATOMIC:
       return {"host_atomic", "atomic on host memory, which the link cannot carry", true};
     case HEDDLE_FAULT_ILLEGAL_INSTRUCTION:

@@ -104,10 +104,11 @@ std::string KernelElf::function_at(std::uint64_t address) const {
   return function.bytes == 0 || address - start < function.bytes ? function.name : "";
 }
 
-std::uint32_t KernelElf::word_at(std::uint64_t address) const {
-  std::uint32_t word = 0;
-  if (address < code_.size()) code_.copy(reinterpret_cast<char*>(&word), sizeof word, address);
-  return word;
+isa::Instruction KernelElf::instruction_at(std::uint64_t address) const {
+  std::array<std::uint32_t, isa::most_words> words{};
+  if (address < code_.size())
+    code_.copy(reinterpret_cast<char*>(words.data()), sizeof words, address);
+  return isa::decode(words, address);
 }
 
 KernelElf::Frame KernelElf::frame(const char* path, unsigned line) const {

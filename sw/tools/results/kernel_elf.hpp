@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "heddle/isa/instruction.hpp"
 #include "models/support/elf_reader.hpp"
 
 struct Dwarf;
@@ -34,7 +35,7 @@ class KernelElf {
   /// The lines of each of the user's files, by name.
   const std::map<std::string, std::vector<std::string>>& sources() const { return sources_; }
   std::string function_at(std::uint64_t address) const;
-  std::uint32_t word_at(std::uint64_t address) const;
+  isa::Instruction instruction_at(std::uint64_t address) const;
   /// The calls that were inlined at `address`, innermost first; never empty.
   std::vector<Frame> frames_at(std::uint64_t address) const;
   /// The innermost of those that lies in the user's own source, or failing that the outermost.

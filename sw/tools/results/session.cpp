@@ -15,8 +15,10 @@ Session::Session(RunOptions options) : options_(std::move(options)) {
   for (const auto& [key, text, origin] : options_.settings) context_.config.set(key, text, origin);
   context_.mode = options_.fast ? Mode::fast : Mode::timed;
 
-  const unsigned levels = SmShape{context_.config}.priority_levels;
-  const compiler::Settings compiler = compiler::declare_settings(context_.config, levels);
+  const SmShape shape{context_.config};
+  const unsigned levels = shape.priority_levels;
+  const compiler::Settings compiler =
+      compiler::declare_settings(context_.config, levels, shape.registers);
   context_.config.require(compiler.priority_levels <= levels,
                           {"compiler.priority_levels", "sm.priority_levels"},
                           "the compiler cannot use more levels than the SM has");

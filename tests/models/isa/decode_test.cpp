@@ -20,6 +20,12 @@ bool llvm_reads_text_of(const Encoding& encoding) {
          (encoding.kind >= Kind::ecall && encoding.kind <= Kind::wfi);
 }
 
+std::uint32_t reads_of(const Instruction& instruction) {
+  std::uint32_t reads = 0;
+  instruction.for_each_read([&](unsigned number) { reads ^= 1U << number; });
+  return reads;
+}
+
 TEST(Disassembler, TextAssemblesToTheSameBitsUnderLlvm) {
   Random random(5);
   std::vector<std::uint32_t> words;
@@ -85,7 +91,7 @@ TEST(Decode, RefusesWhatIsOutsideTheIsa) {
     const Instruction instruction = decode(bits, 0);
     EXPECT_EQ(instruction.kind, Kind::illegal) << what;
     EXPECT_EQ(instruction.bits, bits) << what;
-    EXPECT_EQ(instruction.reads | instruction.rd, 0U) << what;
+    EXPECT_EQ(reads_of(instruction) | instruction.rd, 0U) << what;
   }
 }
 
@@ -127,8 +133,21 @@ TEST(Decode, GivesWorkFlopsAndRegistersRead) {
     EXPECT_EQ(disassemble(instruction), each.text);
     EXPECT_EQ(instruction.work, each.work) << each.text;
     EXPECT_EQ(instruction.flops, each.flops) << each.text;
-    EXPECT_EQ(instruction.reads, each.reads) << each.text;
+    EXPECT_EQ(reads_of(instruction), each.reads) << each.text;
   }
+}
+
+TEST(Decode, ShowsWhatPrefixesAdd) {
+  const auto text = [](const std::vector<std::uint32_t>& words) {
+    return disassemble(decode(words, 0x100));
+  };
+  constexpr std::uint32_t fmadd = 0x68C5F543, load = 0x0005A503;
+  EXPECT_EQ(text({0x5B | 7 << 7 | 1 << 16, fmadd}), "fmadd.s x234, a1, a2, x45");
+  EXPECT_EQ(text({0x5B | 2 << 19, 0x3FC00000, fmadd}), "fmadd.s a0, a1, 1.5, a3");
+  EXPECT_EQ(text({0x5B | 2 << 19 | 2 << 21, 0x20, fmadd}), "fmadd.s a0, a1, constant[0x124], a3");
+  EXPECT_EQ(text({0x7B | 200 << 8, 0x5B | 1 << 19 | 1 << 21 | 1 << 25, 8, load}),
+            "lw.coherent {a0, x200}, 0(argument[8])");
+  EXPECT_EQ(text({0x5B | 1 << 7}), ".word 0x000000db");
 }
 
 TEST(Decode, CsrSetAndClearOfNothingOnlyRead) {

@@ -20,7 +20,7 @@ struct Warp {
 
   std::uint64_t& x(unsigned index, unsigned lane) const { return lanes.row(index)[lane]; }
 
-  alignas(row_alignment) std::array<std::uint64_t, register_count * max_lanes> registers{};
+  alignas(row_alignment) std::array<std::uint64_t, base_registers * max_lanes> registers{};
   Lanes lanes;
 };
 

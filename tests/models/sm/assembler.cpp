@@ -27,6 +27,16 @@ constexpr const char* macros = R"(
 .macro active_mask rd; .insn r 0x0B, 1, 2, \rd, x0, x0; .endm
 .macro rcp rd, rs; .insn r 0x0B, 2, 0, \rd, \rs, x0; .endm
 .macro shuffle rd, value, lane, mask; .insn r4 0x2B, 0, 0, \rd, \value, \lane, \mask; .endm
+.macro madd rd, a, b, c; .insn r4 0x2B, 1, 0, \rd, \a, \b, \c; .endm
+.macro select rd, test, a, b; .insn r4 0x2B, 1, 2, \rd, \test, \a, \b; .endm
+.macro extend rd=0, rs1=0, rs2=0, rs3=0, hint=0
+  .4byte 0x5B + (\rd / 32 << 7) + (\rs1 / 32 << 10) + (\rs2 / 32 << 13) + (\rs3 / 32 << 16) + (\hint << 25)
+.endm
+.macro literal source, value; .4byte 0x5B + (\source << 19), \value; .endm
+.macro argument source, offset; .4byte 0x5B + (\source << 19) + (1 << 21) + (2 << 23), \offset; .endm
+.macro vector second, third=0, fourth=0
+  .4byte 0x7B + ((\fourth + 255) / 256 << 7) + (\second << 8) + (\third << 16) + (\fourth << 24)
+.endm
 .macro raise n; slti x0, x0, 0x100 + \n; .endm
 .macro lower n; slti x0, x0, 0x200 + \n; .endm
 .macro set_priority n; slti x0, x0, 0x300 + \n; .endm

@@ -5,6 +5,7 @@
 
 /* A kernel's address space. The three low windows are within reach of one `lui`. */
 #define HEDDLE_WINDOW_BYTES 0x10000000ull
+#define HEDDLE_REGISTER_BASE 0x0F000000ull /* for debuggers only: the thread's x0 to x255 */
 #define HEDDLE_ARGUMENT_BASE 0x10000000ull /* the launch's arguments, read-only */
 #define HEDDLE_SHARED_BASE 0x20000000ull   /* the work-group's shared memory */
 #define HEDDLE_STACK_TOP 0x40000000ull     /* the thread's private memory lies just below */
@@ -56,9 +57,13 @@ enum heddle_csr {
 };
 
 /* custom-0 holds `.insn r 0x0B, GROUP, FUNCTION, rd, rs1, rs2`. custom-1 holds `shuffle rd, value,
- * source lane, mask` (R4-type, funct3 0) and `amofadd`, an `amoadd` of floats, encoded like it.
+ * source lane, mask` (R4-type, funct3 0), `madd`, `maddw` and `select` (R4-type, funct3 1) and
+ * `amofadd`, an `amoadd` of floats, encoded like it.
  * Sync-warp, ballot and shuffle block their lanes until the live lanes of the mask arrive. */
 enum { HEDDLE_OPCODE_CUSTOM = 0x0B, HEDDLE_OPCODE_SHUFFLE = 0x2B };
+/* custom-2 and custom-3 are prefixes: more registers, a constant operand or a cache hint; and the
+ * further registers of a vector's load or store. docs/isa.md has their fields. */
+enum { HEDDLE_OPCODE_EXTEND = 0x5B, HEDDLE_OPCODE_VECTOR = 0x7B };
 enum heddle_custom_group { HEDDLE_GROUP_CONTROL, HEDDLE_GROUP_WARP, HEDDLE_GROUP_SPECIAL };
 enum heddle_control_function { HEDDLE_EXIT, HEDDLE_BARRIER };
 enum heddle_warp_function {
@@ -103,7 +108,7 @@ struct heddle_launch {
   uint32_t code_bytes;
   uint32_t join_count;
   uint32_t argument_bytes;
-  uint32_t registers;    /* a thread */
+  uint32_t registers;    /* a thread: those below x32 that it names, and all to its highest */
   uint32_t stack_bytes;  /* a thread; a multiple of 16 */
   uint32_t shared_bytes; /* a work-group, static and dynamic */
   uint32_t depth;        /* 0 for a launch by the host, 1 for one that it launched, and so on */
@@ -119,9 +124,10 @@ enum heddle_fault_kind {
   HEDDLE_FAULT_ILLEGAL_INSTRUCTION,
   HEDDLE_FAULT_STACK_OVERFLOW,
   HEDDLE_FAULT_TRAP,
-  HEDDLE_FAULT_DEADLOCK,  /* nothing in a work-group can run */
-  HEDDLE_FAULT_LIVELOCK,  /* every warp repeats its state, with memory unchanged */
-  HEDDLE_FAULT_LAUNCH,    /* the descriptor is malformed, or a work-group does not fit an SM */
-  HEDDLE_FAULT_POLICY,    /* a scheduler picked a warp that was not ready, or never picks */
-  HEDDLE_FAULT_STRAY_LOAD /* inside VRAM but outside every buffer: reported once, and not fatal */
+  HEDDLE_FAULT_DEADLOCK,   /* nothing in a work-group can run */
+  HEDDLE_FAULT_LIVELOCK,   /* every warp repeats its state, with memory unchanged */
+  HEDDLE_FAULT_LAUNCH,     /* the descriptor is malformed, or a work-group does not fit an SM */
+  HEDDLE_FAULT_POLICY,     /* a scheduler picked a warp that was not ready, or never picks */
+  HEDDLE_FAULT_STRAY_LOAD, /* inside VRAM but outside every buffer: reported once, and not fatal */
+  HEDDLE_FAULT_MISALIGNED_VECTOR
 };

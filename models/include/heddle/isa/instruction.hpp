@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <span>
 
 #include "heddle/isa/operation.hpp"
 
@@ -63,23 +65,59 @@ enum class AtomicOperation : std::uint8_t {
 /// that take it.
 using LaneFunction = std::uint64_t (*)(const Instruction&, const Lanes&);
 
-/// A decoded instruction. Register fields that it does not use are 0.
+/// How long an access wants its line to stay, and where.
+enum class CacheHint : std::uint8_t {
+  none,
+  coherent,   ///< in L2 only, as for `volatile` and PTX's .cg
+  streaming,  ///< the first to leave, as for PTX's .cs
+  constant,   ///< in the constant cache
+};
+
+enum class Bank : std::uint8_t { literal, arguments, constants };
+
+/// An operand that is the same for all lanes, and takes the place of a source register.
+struct Constant {
+  enum class Type : std::uint8_t { word, unsigned_word, double_word };
+
+  std::int64_t value = 0;   ///< itself, its offset into the arguments, or its address
+  std::uint8_t source = 0;  ///< 1 to 3 for rs1 to rs3; 0 if there is no constant
+  Bank bank = Bank::literal;
+  Type type = Type::word;
+
+  unsigned bytes() const { return type == Type::double_word ? 8 : 4; }
+  bool operator==(const Constant&) const = default;
+};
+
+inline constexpr unsigned word_bytes = 4;
+/// The registers that one load or store can move, and their bytes in memory.
+inline constexpr unsigned most_elements = 4;
+inline constexpr unsigned most_access_bytes = 16;
+/// Two prefixes, a literal of two words, and the instruction.
+inline constexpr unsigned most_words = 5;
+
+/// A decoded instruction, with its prefixes. Register fields that it does not use are 0.
 struct Instruction {
   LaneFunction function = nullptr;
   const AccessFunctions* access = nullptr;  ///< for every instruction that has an address
   /// An operand, an address offset, a priority amount, or the absolute target of a branch or jal.
   std::int64_t immediate = 0;
-  std::uint32_t reads = 0;  ///< a bit for each register that it reads, never x0
-  std::uint32_t bits = 0;   ///< the encoding
   Kind kind = Kind::illegal;
   Work work = Work::control;
+  std::uint8_t length = word_bytes;  ///< in bytes
   std::uint8_t rd = 0;
   std::uint8_t rs1 = 0;
   std::uint8_t rs2 = 0;
   std::uint8_t rs3 = 0;
-  std::uint8_t bytes = 0;  ///< the size of a memory access
+  std::uint8_t flops = 0;  ///< a lane: 2 for a fused multiply-add, 1 for other arithmetic
+  /// Where lane functions find the sources: as rs1 to rs3, or `constant_row`.
+  std::int16_t row1 = 0, row2 = 0, row3 = 0;
+  std::uint8_t bytes = 0;  ///< the size of a memory access, with all its elements
+  std::uint8_t elements = 1;
+  Constant constant;
+  /// The registers of a vector's elements after the first, which is in rd or rs2.
+  std::array<std::uint8_t, most_elements - 1> further{};
+  CacheHint hint = CacheHint::none;
   bool sign_extends = false;
-  std::uint8_t flops = 0;     ///< a lane: 2 for a fused multiply-add, 1 for other arithmetic
   std::uint8_t rounding = 0;  ///< the rm field; 0 where there is none
   AtomicOperation atomic = AtomicOperation::swap;
   /// The operand is x[rs1] + immediate: the immediate forms have rs1 = 0, the others immediate = 0.
@@ -87,6 +125,35 @@ struct Instruction {
   std::uint16_t csr = 0;
   Operation operation = Operation::none;
   bool is_double = false;  ///< the fmt field of a floating-point instruction
+  std::uint32_t bits = 0;  ///< its own word
+
+  /// Calls `visit` once for each register that it reads, or writes, other than x0.
+  void for_each_read(auto visit) const {
+    if (rs1 != 0) visit(rs1);
+    if (rs2 != 0 && rs2 != rs1) visit(rs2);
+    for_each_further_read(visit);
+  }
+  void for_each_written(auto visit) const {
+    if (rd != 0) visit(rd);
+    if (elements == 1 || kind != Kind::load) return;
+    for (const std::uint8_t number : further) {
+      if (number != 0) visit(number);
+    }
+  }
+  /// Those beyond rs1 and rs2.
+  void for_each_further_read(auto visit) const {
+    const auto is_new = [&](unsigned number) {
+      return number != 0 && number != rs1 && number != rs2;
+    };
+    if (is_new(rs3)) visit(rs3);
+    if (work != Work::memory) return;
+    if (atomic == AtomicOperation::compare_and_swap && is_new(rd)) visit(rd);
+    if (elements == 1 || kind != Kind::store) return;
+    const auto [second, third, fourth] = further;
+    if (is_new(second)) visit(second);
+    if (is_new(third) && third != second) visit(third);
+    if (is_new(fourth) && fourth != second && fourth != third) visit(fourth);
+  }
 
   bool is_call() const { return (kind == Kind::jump || kind == Kind::jump_register) && rd == 1; }
   bool is_return() const { return kind == Kind::jump_register && rd == 0 && rs1 == 1; }
@@ -104,5 +171,8 @@ HostVectors best_host_vectors();
 /// Decodes the word at `pc`. Anything outside the ISA has kind `illegal`, and so has a write to a
 /// read-only CSR or any use of `fflags` and `fcsr`. The host must have `vectors`.
 Instruction decode(std::uint32_t bits, std::uint64_t pc, HostVectors vectors = best_host_vectors());
+/// The same for a kernel's code, where prefixes may come first. `words` is not empty.
+Instruction decode(std::span<const std::uint32_t> words, std::uint64_t pc,
+                   HostVectors vectors = best_host_vectors());
 
 }  // namespace heddle::isa

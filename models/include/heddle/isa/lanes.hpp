@@ -7,7 +7,11 @@
 namespace heddle::isa {
 
 inline constexpr unsigned max_lanes = 64;
-inline constexpr unsigned register_count = 32;
+/// Those that plain RISC-V can name, and those that a prefix can.
+inline constexpr unsigned base_registers = 32;
+inline constexpr unsigned register_count = 256;
+/// The row, before x0's, in which a core spreads an instruction's constant over the lanes.
+inline constexpr int constant_row = -1;
 
 /// A bit for each lane of a warp.
 using LaneMask = std::uint64_t;
@@ -47,7 +51,7 @@ struct Lanes {
   /// Each lane's rounding mode, 0 to 4; null while all lanes round to nearest even.
   const std::uint8_t* frm = nullptr;
 
-  std::uint64_t* row(unsigned index) const { return registers + std::size_t{index} * length; }
+  std::uint64_t* row(std::ptrdiff_t index) const { return registers + index * length; }
 };
 
 }  // namespace heddle::isa

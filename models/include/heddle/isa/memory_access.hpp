@@ -51,14 +51,21 @@ inline void compute_addresses(const Instruction& instruction, const Lanes& lanes
 /// Where stores overlap, the highest lane wins.
 inline void load(const Instruction& instruction, const Lanes& lanes, const Addresses& addresses,
                  Window window) {
-  if (instruction.rd != 0) instruction.access->load(instruction, lanes, addresses, window);
+  if (instruction.rd == 0 && instruction.elements == 1) return;
+  instruction.access->load(instruction, lanes, addresses, window);
 }
 inline void store(const Instruction& instruction, const Lanes& lanes, const Addresses& addresses,
                   Window window) {
   instruction.access->store(instruction, lanes, addresses, window);
 }
 
-/// The register value of a load from `bytes`.
+/// One lane's part, with all its elements.
+void load_lane(const Instruction& instruction, const Lanes& lanes, unsigned lane,
+               const std::byte* bytes);
+void store_lane(const Instruction& instruction, const Lanes& lanes, unsigned lane,
+                std::byte* bytes);
+
+/// The register value of one element at `bytes`.
 std::uint64_t load_value(const Instruction& instruction, const std::byte* bytes);
 void store_value(const Instruction& instruction, std::byte* bytes, std::uint64_t value);
 

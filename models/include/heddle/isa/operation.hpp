@@ -12,7 +12,7 @@ enum class Operation : std::uint8_t {
   add_uw, sh1add, sh2add, sh3add, sh1add_uw, sh2add_uw, sh3add_uw, sll_uw,
   andn, orn, xnor, clz, clzw, ctz, ctzw, cpop, cpopw, max, maxu, min, minu,
   sext_b, sext_h, zext_h, rol, rolw, ror, rorw, orc_b, rev8, czero_eqz, czero_nez,
-  mul, mulh, mulhsu, mulhu, mulw,
+  select, madd, maddw, mul, mulh, mulhsu, mulhu, mulw,
   div, divu, rem, remu, divw, divuw, remw, remuw,
   beq, bne, blt, bge, bltu, bgeu,
   fmadd, fmsub, fnmsub, fnmadd, fadd, fsub, fmul, fdiv, fsqrt,
@@ -27,6 +27,9 @@ inline constexpr unsigned operation_count = static_cast<unsigned>(Operation::non
 
 constexpr bool is_between(Operation operation, Operation first, Operation last) {
   return first <= operation && operation <= last;
+}
+constexpr bool is_ternary(Operation operation) {
+  return is_between(operation, Operation::select, Operation::maddw);
 }
 constexpr bool is_comparison(Operation operation) {
   return is_between(operation, Operation::beq, Operation::bgeu);

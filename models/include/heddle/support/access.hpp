@@ -6,7 +6,7 @@
 
 namespace heddle {
 
-enum class Space : std::uint8_t { global, stack, shared, arguments, host };
+enum class Space : std::uint8_t { global, stack, shared, arguments, constant, host };
 
 /// Whose access it is, and of what sort. It travels on with each request that the access causes.
 struct Origin {
@@ -17,6 +17,7 @@ struct Origin {
   isa::Kind kind = isa::Kind::load;
   Space space = Space::global;
   std::uint8_t bytes = 0;  ///< of each lane
+  isa::CacheHint hint = isa::CacheHint::none;
 };
 
 /// The one record of a load, store or atomic that leaves a warp. An instruction whose lanes point

@@ -7,6 +7,7 @@
 
 #include "heddle/abi/abi.h"
 #include "heddle/isa/instruction.hpp"
+#include "heddle/isa/lanes.hpp"
 
 namespace heddle {
 
@@ -20,10 +21,11 @@ struct InstructionProfile {
   std::uint64_t conflicts = 0;  ///< shared-memory passes or cache lines beyond the first
 };
 
-/// A module's code, decoded once for all SMs and launches.
+/// A module's code, decoded once for all SMs and launches. There is an entry for each word, as if
+/// an instruction or its prefixes started there.
 class KernelCode {
  public:
-  static constexpr unsigned instruction_bytes = 4;
+  static constexpr unsigned instruction_bytes = isa::word_bytes;
 
   KernelCode(std::uint64_t base, std::span<const std::byte> code,
              std::span<const heddle_join> joins);
@@ -41,8 +43,10 @@ class KernelCode {
   const isa::Instruction& at(std::uint64_t pc) const { return instructions_[index_of(pc)]; }
   /// Where lanes that part at `pc` meet again; 0 if the table has no entry.
   std::uint64_t join_of(std::uint64_t pc) const { return joins_[index_of(pc)]; }
-  /// A bit for each register that some instruction writes.
+  /// A bit for each register below x32 that some instruction writes.
   std::uint32_t written_registers() const { return written_registers_; }
+  /// One more than the highest register that any names, and at least 32.
+  unsigned register_rows() const { return register_rows_; }
 
  private:
   std::uint64_t base_;
@@ -50,6 +54,7 @@ class KernelCode {
   std::vector<isa::Instruction> instructions_;
   std::vector<std::uint64_t> joins_;
   std::uint32_t written_registers_ = 0;
+  unsigned register_rows_ = isa::base_registers;
 };
 
 }  // namespace heddle

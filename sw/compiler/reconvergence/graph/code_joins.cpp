@@ -1,6 +1,6 @@
 #include "sw/compiler/reconvergence/graph/code_joins.hpp"
 
-#include <cstring>
+#include <algorithm>
 
 #include "heddle/isa/instruction.hpp"
 #include "sw/compiler/reconvergence/graph/graph.hpp"
@@ -9,11 +9,12 @@ namespace heddle::reconvergence {
 
 std::vector<heddle_join> find_joins_in_code(std::string_view code) {
   constexpr std::uint32_t width = 4;
-  Graph graph{.blocks = std::vector<Block>(code.size() / width)};  // one for each instruction
+  Graph graph{.blocks = std::vector<Block>(code.size() / width)};  // one for each word
+  std::vector<std::uint32_t> words(graph.size());
+  std::copy_n(code.begin(), words.size() * width, reinterpret_cast<char*>(words.data()));
   for (int index = 0; index < graph.size(); ++index) {
-    std::uint32_t bits = 0;
-    std::memcpy(&bits, code.data() + index * width, width);
-    const isa::Instruction instruction = isa::decode(bits, index * width, isa::HostVectors::none);
+    const isa::Instruction instruction =
+        isa::decode(std::span(words).subspan(index), index * width, isa::HostVectors::none);
     const isa::Kind kind = instruction.is_call() ? isa::Kind::compute : instruction.kind;
 
     Block& block = graph.blocks[index];
@@ -24,7 +25,7 @@ std::vector<heddle_join> find_joins_in_code(std::string_view code) {
     if (kind == isa::Kind::branch || kind == isa::Kind::jump)
       add_successor(instruction.immediate / width);
     if (!block.returns && kind != isa::Kind::jump && kind != isa::Kind::ebreak)
-      add_successor(index + 1);
+      add_successor(index + instruction.length / width);
   }
 
   const std::vector<int> post_dominator = immediate_post_dominators(graph);

@@ -7,7 +7,7 @@ const ink = "#1c2430";
 
 // Stalls with one kind of limit get kindred shades, and lie side by side.
 const limitShades = {
-  memory: ["#332288", "#0072b2", "#56b4e9"], compute: ["#e69f00", "#d55e00"],
+  memory: ["#332288", "#44aa99", "#0072b2", "#56b4e9"], compute: ["#e69f00", "#d55e00"],
   control: ["#cc79a7", "#882255"], barrier: ["#f0e442"], scheduler: ["#777777"], parallelism: ["#d3d8de"],
 };
 const slotColours = () => Object.fromEntries([["issued", "#009e73"],
@@ -119,9 +119,8 @@ function slotUses(entries) {
 function addStalls(parent, figure, allEntries, inCycles) {
   const entries = allEntries.filter(hasSlots);
   if (entries.length === 0) return;
-  const usesShared = entries.some(({kernel}) => kernel.counters["shared.accesses"] > 0);
   const datasets = slotUses(entries).map((use) => ({
-    label: use === "shared_memory" && !usesShared ? "arguments" : spaced(use),
+    label: spaced(use),
     backgroundColor: slotColours()[use] ?? ink,
     data: entries.map(({kernel}) => cyclesOf(kernel, use) * (inCycles ? 1 : 100 / kernel.cycles)),
   }));

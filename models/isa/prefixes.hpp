@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "heddle/isa/instruction.hpp"
+
+namespace heddle::isa {
+
+/// What the words before an instruction add to it. docs/isa.md has their layout.
+struct Prefixes {
+  /// Of rd, rs1, rs2 and rs3: the register's number, less what its own field holds.
+  std::array<std::uint8_t, 4> upper{};
+  CacheHint hint = CacheHint::none;
+  /// For the constant bank, `value` counts from the word that holds it.
+  Constant constant;
+  std::uint8_t elements = 1;
+  std::array<std::uint8_t, most_elements - 1> further{};
+
+  bool operator==(const Prefixes&) const = default;
+};
+
+struct FoundPrefixes {
+  Prefixes prefixes;
+  unsigned words = 0;
+  unsigned value_word = 0;  ///< which of them holds the constant's value
+};
+
+/// Reads as many of `words` as are well-formed prefixes.
+FoundPrefixes read_prefixes(std::span<const std::uint32_t> words);
+
+/// A constant's value comes last.
+std::vector<std::uint32_t> write_prefixes(const Prefixes& prefixes);
+
+}  // namespace heddle::isa

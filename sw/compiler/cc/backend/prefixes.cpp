@@ -1,0 +1,89 @@
+#include "models/isa/prefixes.hpp"
+
+#include <fmt/format.h>
+#include <llvm/MC/MCSymbol.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "sw/compiler/cc/backend/steps.hpp"
+
+namespace heddle::compiler {
+
+using namespace llvm;
+
+namespace {
+
+/// The distance to a variable, from the word that is to hold it.
+std::string distance_to(const MachineCode& code, const ConstantOperand& operand) {
+  std::string name;
+  raw_string_ostream stream(name);
+  const TargetMachine& machine = code.function.getTarget();
+  machine.getSymbol(operand.variable)->print(stream, machine.getMCAsmInfo());
+  std::string text;
+  for (const char letter : name) text.append(letter == '$' ? 2 : 1, letter);
+  return fmt::format("{}+{}-.", text, operand.constant.value);
+}
+
+void insert_prefix(MachineCode& code, MachineInstr& instruction, const Shape& shape) {
+  static constexpr std::array field_names{"rd", "rs1", "rs2", "rs3"};
+  isa::Prefixes prefixes;
+  const ConstantOperand* constant = nullptr;
+  std::string comment;
+  for (const auto& [field, index] : enumerate(shape.operand)) {
+    const unsigned meaning =
+        index == Shape::absent ? 0 : code.meaning_of(instruction.getOperand(index));
+    if (meaning >= isa::register_count) {
+      constant = &code.constants[meaning - isa::register_count];
+      prefixes.constant = constant->constant;
+      prefixes.constant.source = field;
+      static constexpr std::array banks{"literal", "argument", "constant"};
+      comment += fmt::format(" {}={}", field_names[field],
+                             banks[static_cast<unsigned>(constant->constant.bank)]);
+    } else if (meaning != 0) {
+      prefixes.upper[field] = alignDown(meaning, isa::base_registers);
+      comment += fmt::format(" {}=x{}", field_names[field], meaning);
+    }
+  }
+  for (const MachineOperand& element : further_elements(instruction, shape)) {
+    const unsigned meaning = code.meaning_of(element);
+    const unsigned number =
+        meaning != 0 ? meaning
+                     : code.registers.getTargetRegisterInfo()->getEncodingValue(element.getReg());
+    prefixes.further[prefixes.elements++ - 1] = number;
+    comment += fmt::format(" +x{}", number);
+  }
+  if (shape.moves_data()) prefixes.hint = hint_of(instruction);
+
+  std::vector<std::string> words;
+  for (const std::uint32_t word : isa::write_prefixes(prefixes))
+    words.push_back(fmt::format("{:#x}", word));
+  if (words.empty()) return;
+  if (constant && constant->variable) words.back() = distance_to(code, *constant);
+  // LLVM counts the lines to find the length.
+  code.catalogue.add_assembly(instruction,
+                              fmt::format(".4byte {}{}{}", fmt::join(words, "\n\t.4byte "),
+                                          comment.empty() ? "" : "  #", comment));
+}
+
+}  // namespace
+
+void insert_prefixes(MachineCode& code) {
+  for (MachineBasicBlock& block : code.function) {
+    for (MachineInstr& instruction : block) {
+      if (const Shape* shape = code.catalogue.shape_of(instruction))
+        insert_prefix(code, instruction, *shape);
+    }
+  }
+}
+
+void remove_stand_ins(MachineCode& code) {
+  for (MachineOperand& operand :
+       make_early_inc_range(code.registers.reg_operands(code.catalogue.x(MachineCode::stand_in)))) {
+    const unsigned meaning = operand.getSubReg();
+    if (meaning == 0) continue;
+    operand.setSubReg(0);
+    operand.setReg(
+        code.catalogue.x(meaning < isa::register_count ? meaning % isa::base_registers : 0));
+  }
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,172 @@
+"""Many registers, vectors and constant operands, from the source to the card."""
+
+import random
+import re
+
+from command import CommandTest
+
+THREADS, MASK = 64, 0xFFFFFFFF
+GRID = f"groups = 1\nlocal = {THREADS}"
+
+
+def mix(a, b):
+    return (a * 5 + (b >> 3)) & MASK
+
+
+def crowded(seed, count):
+    """A kernel that keeps `count` values live round a divergent loop with calls, and its answers."""
+    generator = random.Random(seed)
+    steps = [(target, generator.randrange(count), generator.randrange(count),
+              generator.choice(["sum", "sum", "choice", "call", "if"]), generator.getrandbits(32))
+             for target in generator.sample(range(count), count)]
+    forms = {"sum": "v{0} = v{0} * v{1} + {4}u;", "choice": "v{0} += v{1} & 4 ? v{2} : {4}u;",
+             "call": "v{0} ^= mix(v{1}, v{2});", "if": "if (v{1} % 3 == 0) out[0] = v{0} -= v{2};"}
+    source = "\n".join([
+        "__attribute__((noinline)) uint mix(uint a, uint b) { return a * 5 + (b >> 3); }",
+        "kernel void k(global uint* out) {",
+        "uint t = get_global_id(0);", f"out += t * {count};",
+        *(f"uint v{each} = t * {2 * each + 1} + out[{each}];" for each in range(count)),
+        "for (uint round = 0; round <= t % 3; ++round) {",
+        *(forms[step[3]].format(*step) for step in steps), "}",
+        *(f"out[{each}] = v{each};" for each in range(count)), "}"])
+    answers = []
+    for thread in range(THREADS):
+        v = [thread * (2 * each + 1) + 9 for each in range(count)]
+        for _ in range(thread % 3 + 1):
+            for target, a, b, kind, number in steps:
+                v[target] = MASK & {
+                    "sum": v[target] * v[a] + number,
+                    "choice": v[target] + (v[b] if v[a] & 4 else number),
+                    "call": v[target] ^ mix(v[a], v[b]),
+                    "if": v[target] - (0 if v[a] % 3 else v[b])}[kind]
+        answers += v
+    return source, f"out = {{ count = {len(answers)}, fill = 9, expect = {answers} }}"
+
+
+def tile_of_sums(side, bounds=""):
+    """side² values are live throughout its loop."""
+    return f"""
+        __global__ void {bounds} k(float* out, const float* in, int n) {{
+          float sum[{side}][{side}] = {{}};
+          #pragma unroll 1
+          for (int i = 0; i < n; ++i, in += 99)
+            for (int y = 0; y < {side}; ++y)
+              for (int x = 0; x < {side}; ++x)
+                sum[y][x] += in[threadIdx.x + y] * in[threadIdx.x + 40 + x];
+          for (int y = 0; y < {side}; ++y)
+            for (int x = 0; x < {side}; ++x) out[(y * {side} + x) * n + threadIdx.x] = sum[y][x];
+        }}"""
+
+
+class Registers(CommandTest):
+    def usage(self, source, *options):
+        """Registers and bytes of stack."""
+        report = self.heddle("cc", self.write("k.cu", source), "-o", "k.elf", "--resource-usage",
+                             *options).stderr
+        return tuple(map(int, re.search(r"(\d+) registers, (\d+) bytes", report).groups()))
+
+    def test_crowded_kernels_are_right_under_every_cap_and_mechanism(self):
+        mechanisms = ["independent", "priority", "stack", "minpc"]
+        for seed, (count, cap) in enumerate([(40, 255), (200, 255), (300, 255), (90, 64), (60, 30),
+                                             (60, 12), (33, 33), (120, 100)]):
+            with self.subTest(count=count, cap=cap):
+                stats, _ = self.simulate(
+                    "--set", f"compiler.max_registers={cap}",
+                    "--set", f"sm.divergence={mechanisms[seed % 4]}",
+                    "--mode", ["timed", "fast"][seed // 4],
+                    self.launch_file(*crowded(seed, count), GRID))
+                self.assertLessEqual(stats["kernels"][0]["registers"], cap)
+
+    def test_a_callee_keeps_its_callers_upper_registers(self):
+        count = 50
+        values = ", ".join(f"v{each} = seed * {each + 2} ^ depth" for each in range(count))
+        total = " ^ ".join(f"v{each} * below" for each in range(count))
+        source = f"""
+            __device__ __noinline__ unsigned deep(unsigned seed, unsigned depth) {{
+              unsigned {values};
+              asm("" : {", ".join(f'"+r"(v{each})' for each in range(0, count, 3))});
+              const unsigned below = depth == 0 ? 3 : deep(seed + 1, depth - 1) | 1;
+              return {total};
+            }}
+            __global__ void k(unsigned* out) {{
+              out[threadIdx.x] = deep(threadIdx.x, threadIdx.x % 4);
+            }}"""
+
+        def deep(seed, depth):
+            below, result = deep(seed + 1, depth - 1) | 1 if depth else 3, 0
+            for each in range(count):
+                result ^= (seed * (each + 2) ^ depth) * below & MASK
+            return result
+
+        expected = [deep(thread, thread % 4) for thread in range(THREADS)]
+        arguments = f'out = {{ type = "uint", count = {THREADS}, expect = {expected} }}'
+        stats, _ = self.simulate(self.launch_file(source, arguments, GRID, "kernel.cu"))
+        self.assertGreater(stats["kernels"][0]["registers"], 32)
+
+    def test_a_tile_of_sums_does_not_spill(self):
+        registers, stack = self.usage(tile_of_sums(8))
+        self.assertTrue(64 + 8 < registers <= 128, registers)
+        self.assertEqual(stack, 0)
+
+    def test_each_cap_trades_registers_for_spills(self):
+        for cap, bounds, options in [(48, "", ["-maxrregcount=48"]),
+                                     (40, "", ["--set", "compiler.max_registers=40"]),
+                                     (65536 // 1024, "__launch_bounds__(1024)", []),
+                                     (65536 // 2048, "__launch_bounds__(256, 8)", [])]:
+            with self.subTest(bounds=bounds, options=options):
+                registers, stack = self.usage(tile_of_sums(8, bounds), *options)
+                self.assertIn(registers, range(cap - 2, cap + 1))
+                self.assertGreater(stack, 0)
+
+    def test_launch_bounds_override_maxrregcount(self):
+        source = tile_of_sums(8, "__launch_bounds__(256)")
+        self.assertEqual(self.usage(source, "-maxrregcount=32")[1], 0)
+
+    def test_sums_that_share_loads_fall_into_step(self):
+        # In the order of the source, the loads of 8 rows of 15 are live at once.
+        registers, stack = self.usage("""
+            __constant__ float weights[15][15];
+            __global__ void k(float* out, const float* __restrict__ in) {
+              float sum[5] = {};
+              #pragma unroll
+              for (int y = 0; y < 15; ++y)
+                #pragma unroll
+                for (int x = 0; x < 15; ++x)
+                  for (int row = 0; row < 5; ++row)
+                    sum[row] += in[threadIdx.x + (y + 2 * row) * 20 + x] * weights[y][x];
+              for (int row = 0; row < 5; ++row) out[threadIdx.x + 64 * row] = sum[row];
+            }""")
+        self.assertLessEqual(registers, 64)
+        self.assertEqual(stack, 0)
+
+    def test_occupancy_follows_from_the_registers(self):
+        stats, _ = self.simulate(self.launch_file(*crowded(1, 200), GRID))
+        kernel = stats["kernels"][0]
+        self.assertGreater(kernel["registers"], 200)
+        self.assertEqual(kernel["occupancy"]["groups"], 65536 // (THREADS * kernel["registers"]))
+
+    def test_arguments_and_constants_are_operands(self):
+        source = """
+            __constant__ float table[3] = {0.5f, 2, 8};
+            __global__ void k(float* out, float scale) {
+              out[threadIdx.x] = (threadIdx.x * scale + 1.25f) * table[2];
+            }"""
+        expected = [(thread * 3 + 1.25) * 8 for thread in range(THREADS)]
+        arguments = f'scale = 3.0\nout = {{ type = "float", count = 64, expect = {expected} }}'
+        stats, _ = self.simulate(self.launch_file(source, arguments, GRID, "kernel.cu"))
+        self.assertEqual(stats["kernels"][0]["counters"]["sm.issued.memory"], THREADS // 32)
+
+    def test_a_vector_is_one_access_in_every_space(self):
+        for vector, count in [("uint4", 4), ("ulong2", 2), ("uint2", 2), ("uchar16", 16)]:
+            source = f"""kernel void k(global {vector}* out, constant {vector}* in) {{
+              local {vector} tile[64];
+              const size_t t = get_local_id(0);
+              tile[t] = out[t] + in[0];
+              barrier(CLK_LOCAL_MEM_FENCE);
+              out[t] = tile[t ^ 1] + ({vector})(1);
+            }}"""
+            arguments = (f"out = {{ count = {64 * count}, fill = 2, expect = {[8] * 64 * count} }}\n"
+                         f"in = {{ count = {count}, fill = 5 }}")
+            with self.subTest(vector):
+                stats, _ = self.simulate(self.launch_file(source, arguments, GRID))
+                self.assertEqual(stats["kernels"][0]["counters"]["sm.issued.memory"], 5 * 2)
