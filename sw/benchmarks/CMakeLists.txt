@@ -84,4 +84,5 @@ add_custom_command(OUTPUT ${scalar_sgemm} DEPENDS ${scalar}/sgemm.c ${scalar}/co
 add_custom_target(benchmark_scalar_sgemm ALL DEPENDS ${scalar_sgemm})
 add_dependencies(benchmarks benchmark_launches benchmark_scalar_sgemm)
 
+add_subdirectory(cards)
 add_subdirectory(micro)
