@@ -7,7 +7,7 @@
 #include "timing.cuh"
 
 struct Images {
-  // Most of each is never touched, and clearing it would cost more than the strip.
+  // Not cleared, which would cost more than the strip: no value changes the kernel's time.
   float* input = allocate<float>(input_side * input_side);
   float* output = allocate<float>(side * side);
 
