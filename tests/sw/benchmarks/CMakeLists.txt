@@ -5,3 +5,4 @@ add_dependencies(benchmarks_test benchmarks wrong_answers)
 
 heddle_python_test(validate)
 heddle_python_test(configurations)
+heddle_python_test(cards)
