@@ -1,7 +1,8 @@
 # The library is IR from the same front end and target as users' code, so that both pass structs
 # the same way. heddle-cc links what a program uses.
-set(sources atomics.cl conversions.cl corrections.cl exponential.cl gamma.cl libm.cl logarithm.cl
-            math.cl native.cl work_item.cl
+set(sources atomics.cl conversions.cl corrections.cl error_function.cl exponential.cl fmod.cl
+            gamma.cl hyperbolic.cl inverse_trigonometry.cl ldexp.cl libm.cl logarithm.cl math.cl
+            native.cl power.cl trigonometry.cl work_item.cl
             cuda.c half.c heap.c launch.c narrow_atomics.c printf.c)
 # Without the full header, defining one overload of a built-in would hide all its others.
 set(flags_for.cl -cl-std=CL1.2 -cl-no-stdinc -include opencl-c.h -Wno-c23-extensions)

@@ -1,6 +1,6 @@
 // Where libclc departs from section 7.5 of the OpenCL 1.2 specification: in signs of zero, at
 // infinities, and with subnormal floats.
-#include "builtin.h"
+#include "pointer_forms.h"
 
 #define UNARY(name, real, expression)              \
   BUILTIN real libclc_##name(real);                \
@@ -24,15 +24,12 @@ KEEP_ZERO(sin)
 KEEP_ZERO(tan)
 
 // Adding 0 turns -0 into +0.
-UNARY(cospi, float, libclc_cospi(x) + 0)
 UNARY(cospi, double, libclc_cospi(x) + 0)
 UNARY(tanpi, float, sinpi(x) / cospi(x))
 UNARY(tanpi, double, sinpi(x) / cospi(x))
 UNARY(lgamma, float, isinf(x) ? INFINITY : libclc_lgamma(x))
 
 // As a double, no float is subnormal.
-UNARY(erfc, float, x > 9 ? (float)erfc((double)x) : libclc_erfc(x))
-BINARY(fmod, float, float, fmod((double)x, (double)y))
 BINARY(remainder, float, float, remainder((double)x, (double)y))
 BINARY(rootn, float, int, rootn((double)x, y))
 
@@ -47,36 +44,6 @@ static double saturated(double power, double x, double y) {
 BINARY(pow, double, double, saturated(libclc_pow(x, y), x, y))
 BINARY(pown, double, int, saturated(libclc_pown(x, y), x, y))
 BINARY(powr, double, double, saturated(libclc_powr(x, y), fabs(x), y))
-
-// The functions below give a second result through a pointer. Each is defined for a scalar and a
-// private pointer, and these macros make the other forms. `PARAMETERS(type)` declares the inputs,
-// and `ARGUMENTS(.part)` passes a part of each.
-#define TO_SPACE(space, name, real, second, PARAMETERS, ARGUMENTS) \
-  BUILTIN real name(PARAMETERS(real), space second* out) {         \
-    second value;                                                  \
-    const real result = name(ARGUMENTS(), &value);                 \
-    *out = value;                                                  \
-    return result;                                                 \
-  }
-#define TO_SPACES(...) TO_SPACE(global, __VA_ARGS__) TO_SPACE(local, __VA_ARGS__)
-
-#define SPLIT_WITH_POINTER(n, part, rest, name, real, second, PARAMETERS, ARGUMENTS) \
-  BUILTIN real##n name(PARAMETERS(real##n), second##n* out) {                        \
-    __typeof__(out->part) first;                                                     \
-    __typeof__(out->rest) last;                                                      \
-    const real##n result =                                                           \
-        (real##n)(name(ARGUMENTS(.part), &first), name(ARGUMENTS(.rest), &last));    \
-    *out = (second##n)(first, last);                                                 \
-    return result;                                                                   \
-  }                                                                                  \
-  TO_SPACES(name, real##n, second##n, PARAMETERS, ARGUMENTS)
-
-#define OTHER_FORMS(...) TO_SPACES(__VA_ARGS__) FOR_EACH_WIDTH(SPLIT_WITH_POINTER, __VA_ARGS__)
-
-#define TAKES_X(type) type x
-#define PASSES_X(part) x part
-#define TAKES_X_Y(type) type x, type y
-#define PASSES_X_Y(part) x part, y part
 
 #define FRACT(real, below_one)                                                               \
   BUILTIN real fract(real x, real* whole) {                                                  \

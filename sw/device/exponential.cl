@@ -1,60 +1,28 @@
-// Powers of 2 and of e. libclc's flush subnormal floats to zero, and its ldexp loses a NaN.
-#include "builtin.h"
+// The exponentials in single precision.
+#include "single.h"
 
-static BUILTIN float power_of_two(float, int n) { return as_float((n + 127) << 23); }
-static BUILTIN double power_of_two(double, int n) { return as_double((n + 1023l) << 52); }
-
-// Three factors span every useful power. The last is the farthest from 1, so that a result is
-// rounded only once.
-#define LDEXP(real, lowest, highest)                                              \
-  BUILTIN real ldexp(real x, int n) {                                             \
-    const int total = clamp(n, 3 * lowest, 3 * highest);                          \
-    const int last = clamp(total, lowest, highest);                               \
-    const int middle = clamp(total - last, lowest, highest);                      \
-    return x * power_of_two(x, total - last - middle) * power_of_two(x, middle) * \
-           power_of_two(x, last);                                                 \
-  }                                                                               \
-  BINARY_VECTORS(ldexp, real, int)                                                \
-  FOR_EACH_WIDTH(LDEXP_BY_SCALAR, real)
-
-#define LDEXP_BY_SCALAR(n, part, rest, type) \
-  BUILTIN type##n ldexp(type##n x, int power) { return ldexp(x, (int##n)power); }
-
-LDEXP(float, -126, 127)
-LDEXP(double, -1022, 1023)
-
-// Adding this rounds a small number to an integer, which then lies in the sum's last bits.
-#define ROUNDER 0x1.8p23f
-
-// 2^n e^r, for |r| up to about ln(2) / 2, by Taylor's series. `rounded` is n + ROUNDER.
-static float scaled_exponential(float rounded, float r) {
-  float series = 1.0f / 5040;
-#pragma unroll
-  for (int k = 6, factorial = 720; k > 0; factorial /= k--) {
-    series = __builtin_elementwise_fma(series, r, 1.0f / factorial);
-  }
-  const int n = as_short2(rounded).lo;
-  return __builtin_elementwise_fma(series, r, 1.0f) * power_of_two(r, n >> 1) *
-         power_of_two(r, n - (n >> 1));
-}
-
-// Unlike clamp(), this keeps a NaN.
-static float limited(float x, float size) {
-  return __builtin_fabsf(x) > size ? __builtin_copysignf(size, x) : x;
-}
-
-BUILTIN float exp(float x) {
-  x = limited(x, 105);
-  const float rounded = __builtin_elementwise_fma(x, M_LOG2E_F, ROUNDER);
-  const float n = rounded - ROUNDER;
-  const float rough = __builtin_elementwise_fma(n, -M_LN2_F, x);
-  return scaled_exponential(rounded, __builtin_elementwise_fma(n, (float)(M_LN2_F - M_LN2), rough));
-}
+BUILTIN float exp(float x) { return exp2_of_product(x, M_LOG2E_F, REST_OF(M_LOG2E), 0); }
 UNARY_VECTORS(exp, float)
 
-BUILTIN float exp2(float x) {
-  x = limited(x, 151);
-  const float rounded = x + ROUNDER;
-  return scaled_exponential(rounded, (x - (rounded - ROUNDER)) * M_LN2_F);
-}
+BUILTIN float exp2(float x) { return __heddle_exp2(x); }
 UNARY_VECTORS(exp2, float)
+
+BUILTIN float exp10(float x) {
+  return exp2_of_product(x, M_LN10 / M_LN2, REST_OF(M_LN10 / M_LN2), 0);
+}
+UNARY_VECTORS(exp10, float)
+
+// With x = n ln(2) + r, this is 2^n expm1(r) + (2^n - 1). Those terms would cancel below 0.41.
+BUILTIN float expm1(float x) {
+  const float series[] = {0.5f,           0.166666657f,  0.0416663028f,
+                          0.00833349768f, 0.0013951218f, 0.00019819774f};
+  const bool small = fabs(x) < 0.41f;
+  const float bounded = choose(x > 89, 89, choose(x < -18, -18, x));
+  const float biased = fma(bounded, M_LOG2E_F, ROUNDER + 126);
+  const float n = choose(small, 0, biased - (ROUNDER + 126));
+  const float r = fma(n, -REST_OF(M_LN2), fma(n, -M_LN2_F, bounded));
+  const float rest = fma(r * r, POLYNOMIAL(series, r), r);
+  const float half_power = as_float(as_uint(biased) << 23);  // since 2^128 is no float
+  return copysign(choose(small, rest, 2 * fma(half_power, rest, half_power - 0.5f)), x);
+}
+UNARY_VECTORS(expm1, float)

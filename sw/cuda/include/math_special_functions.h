@@ -5,6 +5,8 @@
 
 #include "device_libc.h"
 
+extern "C" __device__ float __heddle_scaled_erfc(float not_negative);
+
 namespace __heddle {
 
 /* exp(x * x), free of the error that rounding the square would bring. */
@@ -17,12 +19,16 @@ __HEDDLE_DEVICE Real exp_of_square(Real x) {
 
 /* exp(x * x) erfc(x). Past 8, where erfc nears underflow, it is the continued fraction 7.1.14 of
  * Abramowitz and Stegun. */
-template <class Real>
-__HEDDLE_DEVICE Real scaled_erfc(Real x) {
+__HEDDLE_DEVICE double scaled_erfc(double x) {
   if (x < 8) return exp_of_square(x) * std::erfc(x);
-  Real fraction = x;
-  for (int k = 14; k > 0; --k) fraction = x + Real(k) / 2 / fraction;
-  return Real(M_2_SQRTPI / 2) / fraction;
+  double fraction = x;
+  for (int k = 14; k > 0; --k) fraction = x + k / 2.0 / fraction;
+  return M_2_SQRTPI / 2 / fraction;
+}
+
+__HEDDLE_DEVICE float scaled_erfc(float x) {
+  const float positive = __heddle_scaled_erfc(std::fabs(x));
+  return x < 0 ? 2 * exp_of_square(x) - positive : positive;
 }
 
 /* erfc(z) / 2 at z = -x / sqrt(2). Its tail is so steep that what z loses in rounding counts. */
@@ -42,7 +48,7 @@ __HEDDLE_DEVICE Real normal_distribution(Real x) {
 template <class Real>
 __HEDDLE_DEVICE Real invert_erf(Real x, Real tail) {
   if (tail == 0) return std::copysign(Real(INFINITY), x);
-  const bool central = tail > Real(0.5);
+  const bool central = tail > Real(0.25);
   const Real t = std::sqrt(2 * (Real(M_LN2) - std::log(tail)));
   const Real guess = t - (2.515517f + t * (0.802853f + t * 0.010328f)) /
                              (1 + t * (1.432788f + t * (0.189269f + t * 0.001308f)));
