@@ -46,8 +46,8 @@ class LongCode(CommandTest):
 
     def test_a_function_is_inlined_a_few_times_and_not_hundreds(self):
         def calls_left(calls):
-            source = f"kernel void k(global float* a) {{ {'*a = sin(*a);' * calls} }}"
-            return sum("call" in line and "@_Z3sinf" in line
+            source = f"kernel void k(global double* a) {{ {'*a = sin(*a);' * calls} }}"
+            return sum("call" in line and "@_Z3sind" in line
                        for line in self.ir(source).splitlines())
 
         self.assertEqual(calls_left(4), 0)
