@@ -49,7 +49,7 @@ def fit(name: str, terms: int, low: float, high: float, exact: Curve, lead: Curv
             weights = [w / largest + 1e-6 for w in weights]
         coefficients.append(to_float(factor))
         goal = [a - coefficients[-1] * b for a, b in zip(goal, columns.pop(0))]
-    print(f"{name}, within 2^{log2(max(map(abs, goal))):.1f}:",
+    print(f"{name}, within 2^{log2(max(abs(error) for error in goal)):.1f}:",
           ", ".join(f"{each:.9g}f" for each in coefficients))
 
 
