@@ -9,6 +9,7 @@
 #include "heddle/device/runtime.h"
 #include "sw/compiler/cc/code_generator.hpp"
 #include "sw/compiler/cc/code_needs.hpp"
+#include "sw/compiler/cc/copies.hpp"
 #include "sw/compiler/cc/debug_info.hpp"
 #include "sw/compiler/cc/defined_behaviour.hpp"
 #include "sw/compiler/cc/division.hpp"
@@ -138,7 +139,7 @@ std::string build_executable(std::unique_ptr<llvm::Module> ir, const Options& op
   optimise(module, *machine, reconvergence);
   lower_divisions(module);
   expand_flushes(module);
-  expand_memory_intrinsics(module, *machine);
+  expand_copies(module);
   tune_memory_accesses(module);
   describe_runtime_use(module, kernels);
   lay_out_shared_memory(module, kernels);

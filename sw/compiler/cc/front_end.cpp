@@ -90,6 +90,16 @@ std::vector<const char*> pointers_to(const Words& words) {
   return pointers;
 }
 
+/// They belong to the file, and its code may be generated much later, with that of others.
+void note_back_end_options(llvm::Module& module, const Options& options) {
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    if (options.register_cap != 0) function.addFnAttr(register_cap_attribute, std::to_string(options.register_cap));
+    if (!options.load_operator.empty()) function.addFnAttr(load_operator_attribute, options.load_operator);
+    if (!options.store_operator.empty()) function.addFnAttr(store_operator_attribute, options.store_operator);
+  }
+}
+
 }  // namespace
 
 /// One run of Clang, which finds the source and the named headers in memory.
@@ -228,11 +238,7 @@ std::unique_ptr<llvm::Module> FrontEnd::compile_cuda_device(const File& source, 
   adapt_cuda_device_code(*module);
   define_cuda_arithmetic(*module);
   apply_float_options(*module, options_.arithmetic);
-  for (llvm::Function& function : *module) {
-    if (options_.register_cap == 0 || function.getCallingConv() != llvm::CallingConv::PTX_Kernel)
-      continue;
-    function.addFnAttr(register_cap_attribute, std::to_string(options_.register_cap));
-  }
+  note_back_end_options(*module, options_);
   return module;
 }
 

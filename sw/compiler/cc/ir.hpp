@@ -34,6 +34,8 @@ constexpr llvm::StringLiteral kernel_attribute = "heddle-kernel";
 constexpr llvm::StringLiteral launch_bound_attribute = "nvvm.maxntid";
 constexpr llvm::StringLiteral least_groups_attribute = "nvvm.minctasm";
 constexpr llvm::StringLiteral register_cap_attribute = "heddle-max-registers";
+constexpr llvm::StringLiteral load_operator_attribute = "heddle-load-operator";
+constexpr llvm::StringLiteral store_operator_attribute = "heddle-store-operator";
 /// Named metadata in a module of which some part was compiled without optimisation.
 constexpr llvm::StringLiteral unoptimised_mark = "heddle.unoptimised";
 

@@ -91,6 +91,8 @@ void retarget_function(Function& function) {
       foreign.addAttribute(attribute.getKindAsString());
     }
   }
+  // For small code LLVM calls a C library, which there is none of.
+  foreign.addAttribute(Attribute::OptimizeForSize).addAttribute(Attribute::MinSize);
   function.removeFnAttrs(foreign);
   function.setComdat(nullptr);
   if (function.isIntrinsic()) return;

@@ -45,9 +45,14 @@ bool cut_long_blocks(Function& function) {
   for (BasicBlock& block : function) {
     if (block.size() <= long_code) continue;
     // From the end, so that each instruction moves once. An `alloca` has to stay in the entry.
-    for (auto [distance, place] : enumerate(reverse(block))) {
+    std::size_t length = 0;
+    for (Instruction& place : reverse(block)) {
       if (isa<PHINode, AllocaInst>(place)) break;
-      if ((distance + 1) % piece_length == 0) places.push_back(&place);
+      // A product fuses only with a sum in its own block.
+      const Instruction* before = place.getPrevNode();
+      if (++length < piece_length || (before && before->getOpcode() == Instruction::FMul && length < 2 * piece_length)) continue;
+      places.push_back(&place);
+      length = 0;
     }
   }
   for (Instruction* place : places) cut_before(*place);
@@ -128,8 +133,11 @@ void set_llvm_flag(StringRef name, bool value) {
 }
 
 bool should_run(StringRef pass, const Function& function) {
-  // It would sink a chain of values piece by piece, until all of it is in the last.
-  if (pass == "InstCombinePass") set_llvm_flag("instcombine-code-sinking", !is_long(function));
+  // It would sink a long chain of sums away from its loads, which must then all stay live.
+  if (pass == "InstCombinePass") {
+    const bool has_long_block = any_of(function, [](const BasicBlock& each) { return hasNItemsOrMore(each, piece_length); });
+    set_llvm_flag("instcombine-code-sinking", !has_long_block && !is_long(function));
+  }
   // These compare each address and each sum with all before it.
   if (pass == "StraightLineStrengthReducePass" || pass == "NaryReassociatePass") {
     return !is_long(function) && !has_many_addresses(function);

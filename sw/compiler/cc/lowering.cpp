@@ -1,16 +1,10 @@
 #include "sw/compiler/cc/lowering.hpp"
 
-#include <llvm/Analysis/TargetTransformInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/KnownBits.h>
-#include <llvm/Target/TargetMachine.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
-#include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
 #include "sw/compiler/cc/instructions.hpp"
 #include "sw/compiler/cc/ir.hpp"
@@ -20,9 +14,6 @@ namespace heddle::compiler {
 using namespace llvm;
 
 namespace {
-
-/// A copy or fill of at most this many accesses needs no loop.
-constexpr std::uint64_t max_unrolled_accesses = 32;
 
 template <class Kind>
 std::vector<Kind*> all(llvm::Module& module) {
@@ -205,47 +196,6 @@ bool synchronises(const Instruction& instruction) {
          (callee && is_instruction(*callee) && !callee->onlyAccessesInaccessibleMemory());
 }
 
-/// Copies or fills in the widest accesses that the alignment and the length allow.
-void expand_in_words(MemIntrinsic& call) {
-  IRBuilder<> builder(&call);
-  auto* copy = dyn_cast<MemTransferInst>(&call);
-  const auto* length = dyn_cast<ConstantInt>(call.getLength());
-  Align width = std::min(call.getDestAlign().valueOrOne(), Align(8));
-  if (copy) width = std::min(width, copy->getSourceAlign().valueOrOne());
-  const unsigned zeros =
-      computeKnownBits(call.getLength(), call.getDataLayout()).countMinTrailingZeros();
-  width = commonAlignment(width, 1u << std::min(zeros, 3u));
-
-  Type* word = builder.getIntNTy(8 * width.value());
-  Value* pattern = nullptr;
-  if (!copy) {
-    pattern = builder.CreateMul(
-        builder.CreateZExt(cast<MemSetInst>(call).getValue(), word),
-        ConstantInt::get(word, APInt::getSplat(word->getIntegerBitWidth(), APInt(8, 1))));
-  }
-  const auto move = [&](Value* index) {
-    Value* value =
-        copy ? builder.CreateLoad(word, builder.CreateGEP(word, copy->getRawSource(), index),
-                                  call.isVolatile())
-             : pattern;
-    builder.CreateStore(value, builder.CreateGEP(word, call.getRawDest(), index),
-                        call.isVolatile());
-  };
-
-  Value* count = builder.CreateLShr(call.getLength(), Log2(width));
-  if (length && length->getZExtValue() / width.value() <= max_unrolled_accesses) {
-    for (std::uint64_t i = 0; i < cast<ConstantInt>(count)->getZExtValue(); ++i) {
-      move(builder.getInt64(i));
-    }
-    return;
-  }
-  Instruction* place =
-      length ? &call : SplitBlockAndInsertIfThen(builder.CreateIsNotNull(count), &call, false);
-  const auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, place->getIterator());
-  builder.SetInsertPoint(body->getParent(), body->getIterator());
-  move(index);
-}
-
 }  // namespace
 
 void lower_to_library_calls(llvm::Module& module) {
@@ -294,23 +244,6 @@ void protect_synchronisation(llvm::Module& module) {
   for (std::size_t next = 0; next < affected.size(); ++next) {
     for (CallInst* call : calls_of(affected[next])) affected.insert(call->getFunction());
     for (llvm::Argument& argument : affected[next]->args()) argument.removeAttr(Attribute::NoAlias);
-  }
-}
-
-void expand_memory_intrinsics(llvm::Module& module, const TargetMachine& machine) {
-  for (MemIntrinsic* call : all<MemIntrinsic>(module)) {
-    if (auto* overlapping = dyn_cast<MemMoveInst>(call)) {
-      IRBuilder<> builder(call);
-      auto* generic = cast<MemMoveInst>(builder.CreateMemMove(
-          as_generic(builder, call->getRawDest()), call->getDestAlign(),
-          as_generic(builder, overlapping->getRawSource()), overlapping->getSourceAlign(),
-          call->getLength(), call->isVolatile()));
-      expandMemMoveAsLoop(generic, machine.getTargetTransformInfo(*call->getFunction()));
-      generic->eraseFromParent();
-    } else {
-      expand_in_words(*call);
-    }
-    call->eraseFromParent();
   }
 }
 

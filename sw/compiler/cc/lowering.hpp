@@ -4,8 +4,7 @@
 
 namespace llvm {
 class Module;
-class TargetMachine;
-}  // namespace llvm
+}
 
 namespace heddle::compiler {
 
@@ -23,8 +22,5 @@ void lower_struct_arguments(llvm::Module& module);
 /// Drops `restrict` where threads synchronise: another thread's store comes through the same
 /// pointer, but the optimiser would move loads across the barrier.
 void protect_synchronisation(llvm::Module& module);
-
-/// Expands memcpy, memmove and memset in line. It runs after the optimiser, which makes more.
-void expand_memory_intrinsics(llvm::Module& module, const llvm::TargetMachine& machine);
 
 }  // namespace heddle::compiler

@@ -93,11 +93,17 @@ void add_host_options(Options& options, Value text) {
   options.host = options.host + split_like_a_shell(text);
 }
 
-/// The rest of ptxas's options tune code for NVIDIA's chips.
+/// The rest of ptxas's options tune code for NVIDIA's chips. Each item of a list comes by itself,
+/// so a value needs its `=`.
 void add_ptxas_options(Options& options, Value text) {
-  const Words words = split_like_a_shell(text);
-  for (const char* name : {"-v", "--verbose"}) {
-    if (std::ranges::count(words, name)) options.resource_usage = true;
+  for (const std::string& word : split_like_a_shell(text)) {
+    const auto [name, given] = llvm::StringRef(word).ltrim('-').split('=');
+    if (name == "v" || name == "verbose") options.resource_usage = true;
+    if (name == "maxrregcount") set_register_cap(options, given.str());
+    const bool of_loads = name == "dlcm" || name == "def-load-cache";
+    if (!of_loads && name != "dscm" && name != "def-store-cache") continue;
+    require_one_of(of_loads ? Words{"ca", "cg", "cs", "lu", "cv"} : Words{"wb", "cg", "cs", "wt"}, given.str());
+    (of_loads ? options.load_operator : options.store_operator) = given;
   }
 }
 

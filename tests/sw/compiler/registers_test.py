@@ -156,6 +156,36 @@ class Registers(CommandTest):
         stats, _ = self.simulate(self.launch_file(source, arguments, GRID, "kernel.cu"))
         self.assertEqual(stats["kernels"][0]["counters"]["sm.issued.memory"], THREADS // 32)
 
+    def test_a_struct_is_copied_in_its_widest_pieces(self):
+        # Those that may overlap become moves. Each piece is a load and a store of two warps.
+        for members, words, pieces in [("float4 a, b;", 8, 2), ("long a, b, c;", 6, 3),
+                                       ("int a[5];", 5, 5), ("int4 a[40];", 160, 40)]:
+            source = f"""struct S {{ {members} }};
+                __global__ void k(int* out, int from) {{
+                  S* all = (S*)out + 2 * threadIdx.x;
+                  const S kept = all[from];
+                  all[0] = kept;
+                }}"""
+            given = list(range(2 * words * THREADS))
+            expected = [each + words * (each // words % 2 == 0) for each in given]
+            arguments = f"from = 1\nout = {{ values = {given}, expect = {expected} }}"
+            with self.subTest(members):
+                stats, _ = self.simulate(self.launch_file(source, arguments, GRID, "kernel.cu"))
+                self.assertEqual(stats["kernels"][0]["counters"]["sm.issued.memory"], pieces * 4)
+
+    def test_the_default_cache_operator_reaches_global_accesses(self):
+        source = self.write("k.cu", "__global__ void k(int* out) { out[1] = out[0]; }")
+        self.heddle("cc", source, "-o", "k.elf", "-Xptxas", "-dlcm=cg,-dscm=cs")
+        launch = f'file = "k.elf"\n{GRID}\n[arguments]\nout = {{ type = "int", count = 2 }}'
+        stats = str(self.simulate(self.write("launch.toml", launch))[0])
+        self.assertIn("lw.coherent", stats)
+        self.assertIn("sw.streaming", stats)
+
+    def test_a_cold_function_may_round(self):
+        source = """__attribute__((cold, noinline)) float down(float x) { return floor(x); }
+                    kernel void k(global float* out) { out[0] = down(out[1]); }"""
+        self.simulate(self.launch_file(source, "out = { count = 2, fill = 2.5, expect = [2, 2.5] }"))
+
     def test_a_vector_is_one_access_in_every_space(self):
         for vector, count in [("uint4", 4), ("ulong2", 2), ("uint2", 2), ("uchar16", 16)]:
             source = f"""kernel void k(global {vector}* out, constant {vector}* in) {{

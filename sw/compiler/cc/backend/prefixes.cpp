@@ -23,6 +23,12 @@ std::string distance_to(const MachineCode& code, const ConstantOperand& operand)
   return fmt::format("{}+{}-.", text, operand.constant.value);
 }
 
+std::string text_of(const ConstantOperand& operand) {
+  if (operand.variable) return fmt::format("constant[{}]", operand.constant.value);
+  const bool is_argument = operand.constant.bank == isa::Bank::arguments;
+  return fmt::format(fmt::runtime(is_argument ? "argument[{}]" : "{:#x}"), operand.constant.value);
+}
+
 void insert_prefix(MachineCode& code, MachineInstr& instruction, const Shape& shape) {
   static constexpr std::array field_names{"rd", "rs1", "rs2", "rs3"};
   isa::Prefixes prefixes;
@@ -35,9 +41,7 @@ void insert_prefix(MachineCode& code, MachineInstr& instruction, const Shape& sh
       constant = &code.constants[meaning - isa::register_count];
       prefixes.constant = constant->constant;
       prefixes.constant.source = field;
-      static constexpr std::array banks{"literal", "argument", "constant"};
-      comment += fmt::format(" {}={}", field_names[field],
-                             banks[static_cast<unsigned>(constant->constant.bank)]);
+      comment += fmt::format(" {}={}", field_names[field], text_of(*constant));
     } else if (meaning != 0) {
       prefixes.upper[field] = alignDown(meaning, isa::base_registers);
       comment += fmt::format(" {}=x{}", field_names[field], meaning);

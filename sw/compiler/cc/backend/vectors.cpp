@@ -1,7 +1,6 @@
 #include <llvm/Analysis/AliasAnalysis.h>
 
 #include "sw/compiler/cc/backend/steps.hpp"
-#include "sw/compiler/cc/ir.hpp"
 
 namespace heddle::compiler {
 
@@ -43,8 +42,7 @@ class Merger {
   void note(MachineInstr& instruction) {
     Access& access = accesses_.emplace_back(Access{&instruction});
     const Shape* shape = code_.catalogue.shape_of(instruction);
-    if (!shape || !shape->moves_data() || instruction.hasOrderedMemoryRef() ||
-        !instruction.hasOneMemOperand() || !instruction.getOperand(2).isImm() ||
+    if (!shape || !shape->moves_data() || !instruction.hasOneMemOperand() || (*instruction.memoperands_begin())->isAtomic() || !instruction.getOperand(2).isImm() ||
         code_.meaning_of(instruction.getOperand(0)) != 0) {
       return;
     }
@@ -145,19 +143,6 @@ MutableArrayRef<MachineOperand> further_elements(MachineInstr& instruction, cons
   if ((access.getFlags() & vector_flag) == 0) return {};
   return {instruction.implicit_operands().begin(),
           access.getSize().getValue() / shape.decoded.bytes - 1};
-}
-
-isa::CacheHint hint_of(const MachineInstr& access) {
-  if (access.memoperands_empty()) return isa::CacheHint::none;
-  const MachineMemOperand& memory = **access.memoperands_begin();
-  const PseudoSourceValue* table = memory.getPseudoValue();
-  const unsigned space = memory.getValue() ? space_of(*memory.getValue()) : memory.getAddrSpace();
-  if (space == shared_space) return isa::CacheHint::none;
-  if (space == constant_space || (table && (table->isConstantPool() || table->isJumpTable()))) {
-    return access.mayLoad() ? isa::CacheHint::constant : isa::CacheHint::none;
-  }
-  if (memory.isVolatile() || memory.isAtomic()) return isa::CacheHint::coherent;
-  return memory.isNonTemporal() ? isa::CacheHint::streaming : isa::CacheHint::none;
 }
 
 }  // namespace heddle::compiler
