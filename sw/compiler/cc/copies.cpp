@@ -42,7 +42,8 @@ class Copy {
   Value* read(Value* offset, std::uint64_t bytes, Align alignment) {
     Type* type = builder_.getIntNTy(8 * bytes);
     if (transfer_) {
-      return builder_.CreateAlignedLoad(type, builder_.CreatePtrAdd(transfer_->getRawSource(), offset),
+      return builder_.CreateAlignedLoad(type,
+                                        builder_.CreatePtrAdd(transfer_->getRawSource(), offset),
                                         alignment, call_.isVolatile());
     }
     return builder_.CreateMul(builder_.CreateZExt(cast<MemSetInst>(call_).getValue(), type),
@@ -59,7 +60,8 @@ class Copy {
     SmallVector<std::pair<std::uint64_t, Value*>> pieces;
     for (std::uint64_t offset = 0; offset < length; offset += width) {
       width = std::min(width, std::bit_floor(length - offset));
-      pieces.emplace_back(offset, read(builder_.getInt64(offset), width, commonAlignment(alignment_, offset)));
+      pieces.emplace_back(
+          offset, read(builder_.getInt64(offset), width, commonAlignment(alignment_, offset)));
     }
     for (const auto& [offset, value] : pieces) {
       write(builder_.getInt64(offset), value, commonAlignment(alignment_, offset));
@@ -73,16 +75,21 @@ class Copy {
     Value* count = builder_.CreateLShr(length, Log2(width));
     Value* goes_down = builder_.getFalse();
     if (isa<MemMoveInst>(call_)) {
-      const auto address = [&](Value* pointer) { return builder_.CreatePtrToInt(pointer, length->getType()); };
-      goes_down = builder_.CreateICmpUGT(address(call_.getRawDest()), address(transfer_->getRawSource()));
+      const auto address = [&](Value* pointer) {
+        return builder_.CreatePtrToInt(pointer, length->getType());
+      };
+      goes_down =
+          builder_.CreateICmpUGT(address(call_.getRawDest()), address(transfer_->getRawSource()));
     }
-    Instruction* place = isa<ConstantInt>(count)
-                             ? &call_
-                             : SplitBlockAndInsertIfThen(builder_.CreateIsNotNull(count), &call_, false);
+    Instruction* place =
+        isa<ConstantInt>(count)
+            ? &call_
+            : SplitBlockAndInsertIfThen(builder_.CreateIsNotNull(count), &call_, false);
     auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, place->getIterator());
     builder_.SetInsertPoint(body->getParent(), body->getIterator());
     if (!isa<Constant>(goes_down) || cast<Constant>(goes_down)->isOneValue()) {
-      index = builder_.CreateSelect(goes_down, builder_.CreateAdd(count, builder_.CreateNot(index)), index);
+      index = builder_.CreateSelect(goes_down, builder_.CreateAdd(count, builder_.CreateNot(index)),
+                                    index);
     }
     Value* offset = builder_.CreateShl(index, Log2(width));
     write(offset, read(offset, width.value(), width), width);

@@ -94,9 +94,12 @@ std::vector<const char*> pointers_to(const Words& words) {
 void note_back_end_options(llvm::Module& module, const Options& options) {
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
-    if (options.register_cap != 0) function.addFnAttr(register_cap_attribute, std::to_string(options.register_cap));
-    if (!options.load_operator.empty()) function.addFnAttr(load_operator_attribute, options.load_operator);
-    if (!options.store_operator.empty()) function.addFnAttr(store_operator_attribute, options.store_operator);
+    if (options.register_cap != 0)
+      function.addFnAttr(register_cap_attribute, std::to_string(options.register_cap));
+    if (!options.load_operator.empty())
+      function.addFnAttr(load_operator_attribute, options.load_operator);
+    if (!options.store_operator.empty())
+      function.addFnAttr(store_operator_attribute, options.store_operator);
   }
 }
 

@@ -50,7 +50,9 @@ bool cut_long_blocks(Function& function) {
       if (isa<PHINode, AllocaInst>(place)) break;
       // A product fuses only with a sum in its own block.
       const Instruction* before = place.getPrevNode();
-      if (++length < piece_length || (before && before->getOpcode() == Instruction::FMul && length < 2 * piece_length)) continue;
+      if (++length < piece_length ||
+          (before && before->getOpcode() == Instruction::FMul && length < 2 * piece_length))
+        continue;
       places.push_back(&place);
       length = 0;
     }
@@ -135,7 +137,8 @@ void set_llvm_flag(StringRef name, bool value) {
 bool should_run(StringRef pass, const Function& function) {
   // It would sink a long chain of sums away from its loads, which must then all stay live.
   if (pass == "InstCombinePass") {
-    const bool has_long_block = any_of(function, [](const BasicBlock& each) { return hasNItemsOrMore(each, piece_length); });
+    const bool has_long_block = any_of(
+        function, [](const BasicBlock& each) { return hasNItemsOrMore(each, piece_length); });
     set_llvm_flag("instcombine-code-sinking", !has_long_block && !is_long(function));
   }
   // These compare each address and each sum with all before it.

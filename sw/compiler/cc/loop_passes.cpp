@@ -3,6 +3,8 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/DemandedBits.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/ValueMap.h>
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
@@ -57,7 +59,37 @@ unsigned unroll_factor(const Loop& loop) {
   return factor < 4 ? 1 : std::bit_floor(factor);
 }
 
+/// Whether the loop steps through a private array that is small enough for registers.
+bool walks_small_array(const Loop& loop, ScalarEvolution& evolution) {
+  constexpr std::uint64_t most_bytes = 1024;
+  for (BasicBlock* block : loop.blocks()) {
+    for (Instruction& access : *block) {
+      Value* pointer = getLoadStorePointerOperand(&access);
+      const auto* array = pointer ? dyn_cast<AllocaInst>(getUnderlyingObject(pointer)) : nullptr;
+      if (!array || !array->isStaticAlloca() ||
+          *array->getAllocationSize(array->getDataLayout()) > most_bytes)
+        continue;
+      const auto* steps = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(pointer));
+      if (steps && steps->getLoop() == &loop) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
+
+PreservedAnalyses UnrollOverArrays::run(Loop& loop, LoopAnalysisManager&,
+                                        LoopStandardAnalysisResults& analyses, LPMUpdater&) {
+  constexpr std::uint64_t most_instructions = 4096;
+  std::uint64_t length = 0;
+  for (const BasicBlock* block : loop.blocks()) length += block->size();
+  const std::uint64_t rounds = analyses.SE.getSmallConstantTripCount(&loop);
+  if (rounds != 0 && rounds * length <= most_instructions &&
+      hasUnrollTransformation(&loop) == TM_Unspecified && walks_small_array(loop, analyses.SE)) {
+    addStringMetadataToLoop(&loop, "llvm.loop.unroll.count", rounds);
+  }
+  return PreservedAnalyses::all();
+}
 
 PreservedAnalyses NarrowCounters::run(Function& function, FunctionAnalysisManager& analyses) {
   DemandedBits& demanded = analyses.getResult<DemandedBitsAnalysis>(function);

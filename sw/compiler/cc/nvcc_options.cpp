@@ -102,7 +102,8 @@ void add_ptxas_options(Options& options, Value text) {
     if (name == "maxrregcount") set_register_cap(options, given.str());
     const bool of_loads = name == "dlcm" || name == "def-load-cache";
     if (!of_loads && name != "dscm" && name != "def-store-cache") continue;
-    require_one_of(of_loads ? Words{"ca", "cg", "cs", "lu", "cv"} : Words{"wb", "cg", "cs", "wt"}, given.str());
+    require_one_of(of_loads ? Words{"ca", "cg", "cs", "lu", "cv"} : Words{"wb", "cg", "cs", "wt"},
+                   given.str());
     (of_loads ? options.load_operator : options.store_operator) = given;
   }
 }

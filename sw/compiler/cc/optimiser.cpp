@@ -128,6 +128,8 @@ void optimise(llvm::Module& module, TargetMachine& machine, Reconvergence& recon
       [](CGSCCPassManager& passes, OptimizationLevel) {
         passes.addPass(createCGSCCToFunctionPassAdaptor(ScalarizerPass()));
       });
+  pipeline.builder().registerLateLoopOptimizationsEPCallback(
+      [](LoopPassManager& passes, OptimizationLevel) { passes.addPass(UnrollOverArrays()); });
   keep_defined(pipeline.builder(), pipeline.instrumentation());
   reconvergence.steer_optimiser(pipeline.instrumentation());
   pipeline.run(pipeline.builder().buildPerModuleDefaultPipeline(OptimizationLevel::O3));

@@ -42,7 +42,8 @@ struct Options {
   std::string language;  ///< Of every source, as -x names it; empty to go by their names.
   Arithmetic arithmetic;
   unsigned register_cap = 0;  ///< Of each CUDA kernel that has no launch bounds; 0 for none.
-  std::string load_operator, store_operator;  ///< PTX's cache operators, for accesses that have none.
+  std::string load_operator,
+      store_operator;  ///< PTX's cache operators, for accesses that have none.
   bool flush_subnormals = false;
   bool debug = false;
   bool optimise = true;

@@ -14,7 +14,7 @@ std::string text_of(std::uint32_t bits, std::uint64_t pc = 0) {
 
 /// The others have names of Heddle's own, absolute targets, or operands that the text leaves out.
 bool llvm_reads_text_of(const Encoding& encoding) {
-  if (encoding.kind == Kind::compute) return !is_special(encoding.operation);
+  if (encoding.kind == Kind::compute) return stock_assembly(encoding).empty();
   if (encoding.atomic == AtomicOperation::add_float) return false;
   return decode(encoding.match, 0).work == Work::memory || encoding.kind == Kind::jump_register ||
          (encoding.kind >= Kind::ecall && encoding.kind <= Kind::wfi);

@@ -43,6 +43,28 @@ TEST(Lanes, ConditionalZeroLooksAtTheWholeRegister) {
   }
 }
 
+TEST(Lanes, MultiplyAddsWrapAndSelectLooksAtTheWholeRegister) {
+  for (const HostVectors vectors : host_targets()) {
+    Warp warp(32);
+    for (unsigned lane = 0; lane < 32; ++lane) {
+      warp.x(1, lane) = lane % 2 == 0 ? 0 : 0x1'0000'0000;
+      warp.x(2, lane) = 0x4000'0000 + lane;
+      warp.x(3, lane) = 3;
+    }
+    const auto with_sources = [&](unsigned function, unsigned rd, unsigned rs1) {
+      execute(r_type(0x2B, 1, 3 << 2 | function, rd, rs1, 2), warp, vectors);
+    };
+    with_sources(0, 4, 1);
+    with_sources(1, 5, 3);
+    with_sources(2, 6, 1);
+    for (unsigned lane = 0; lane < 32; ++lane) {
+      EXPECT_EQ(warp.x(4, lane), lane % 2 == 0 ? 3 : ((0x4000'0000ULL + lane) << 32) + 3);
+      EXPECT_EQ(warp.x(5, lane), 0xFFFF'FFFF'C000'0003 + 3 * lane);
+      EXPECT_EQ(warp.x(6, lane), lane % 2 == 0 ? 3 : 0x4000'0000 + lane);
+    }
+  }
+}
+
 TEST(Lanes, TrailingZerosOfAWordStopAt32) {
   Warp warp(64);
   for (unsigned lane = 0; lane < 64; ++lane) warp.x(1, lane) = ~0ULL << lane;

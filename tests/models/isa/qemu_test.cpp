@@ -38,7 +38,7 @@ bool qemu_has(const Encoding& encoding) {
   if (encoding.operation == Operation::ctzw) return false;  // QEMU 7.2 counts into the upper half
   if (encoding.kind == Kind::atomic) return encoding.atomic < AtomicOperation::compare_and_swap;
   if (encoding.kind == Kind::load || encoding.kind == Kind::store) return true;
-  return encoding.operation != Operation::none && !is_special(encoding.operation) &&
+  return encoding.operation != Operation::none && stock_assembly(encoding).empty() &&
          !is_between(encoding.operation, Operation::czero_eqz, Operation::czero_nez);
 }
 

@@ -1,5 +1,5 @@
 heddle_test(compiler SOURCES client_test.cpp command_test.cpp kernels_test.cpp
-            USES heddle::compiler heddle::command_harness)
+            USES heddle::compiler heddle::isa heddle::command_harness)
 add_dependencies(compiler_test heddle-cc heddle_cuda heddle)
 
 heddle_python_test(random_arithmetic)

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "heddle/compiler/module.hpp"
+#include "heddle/isa/instruction.hpp"
 #include "sw/compiler/client/compile.hpp"
 
 namespace heddle::compiler {
@@ -36,9 +37,14 @@ std::vector<std::uint32_t> code_of(const Module& module) {
 enum : std::uint32_t { load = 0x03, atomic = 0x2F, fmadd = 0x43, branch = 0x63, system = 0x73 };
 
 std::vector<std::uint32_t> opcodes_of(const File& source) {
-  std::vector<std::uint32_t> words = code_of(build(source));
-  for (std::uint32_t& word : words) word &= 0x7F;
-  return words;
+  const std::vector<std::uint32_t> words = code_of(build(source));
+  std::vector<std::uint32_t> opcodes;
+  for (std::span rest(words); !rest.empty();) {
+    const isa::Instruction instruction = isa::decode(rest, 0);
+    opcodes.push_back(instruction.bits & 0x7F);
+    rest = rest.subspan(instruction.length / isa::word_bytes);
+  }
+  return opcodes;
 }
 
 TEST(Kernels, ArgumentsLieAsInAStruct) {
@@ -179,7 +185,7 @@ TEST(Kernels, AnIdIsReadOnceAndAMultiplyAddIsFused) {
     p[get_global_id(0)] = a * p[get_global_id(0)] + 1; })"});
   EXPECT_EQ(std::ranges::count(opcodes, system), 1);
   EXPECT_EQ(std::ranges::count(opcodes, fmadd), 1);
-  EXPECT_LE(opcodes.size(), 9);
+  EXPECT_LE(opcodes.size(), 7);
 }
 
 TEST(Kernels, AssemblyDeclaresItsKernelsAndIsCharged) {

@@ -195,8 +195,8 @@ class Registers(CommandTest):
               barrier(CLK_LOCAL_MEM_FENCE);
               out[t] = tile[t ^ 1] + ({vector})(1);
             }}"""
-            arguments = (f"out = {{ count = {64 * count}, fill = 2, expect = {[8] * 64 * count} }}\n"
-                         f"in = {{ count = {count}, fill = 5 }}")
+            arguments = (f"out = {{ count = 64, fill = 2, expect = {[8] * 64 * count} }}\n"
+                         "in = { count = 1, fill = 5 }")
             with self.subTest(vector):
                 stats, _ = self.simulate(self.launch_file(source, arguments, GRID))
                 self.assertEqual(stats["kernels"][0]["counters"]["sm.issued.memory"], 5 * 2)

@@ -86,9 +86,9 @@ void add_backend(TargetPassConfig& passes, const Settings& settings) {
   present.catalogue.reset();
   // The first would move work to where its operands wait long for it, and the second part a sum
   // from its product. The scheduler is ours, and the rest would mistake the stand-in.
-  for (const char* unwanted :
-       {&MachineSinkingLegacyID, &MachineCombinerID, &MachineSchedulerID, &MachineLICMID, &MachineCopyPropagationID, &PostRAMachineSinkingID,
-        &MachineLateInstrsCleanupID, &ShrinkWrapID}) {
+  for (const char* unwanted : {&MachineSinkingLegacyID, &MachineCombinerID, &MachineSchedulerID,
+                               &MachineLICMID, &MachineCopyPropagationID, &PostRAMachineSinkingID,
+                               &MachineLateInstrsCleanupID, &ShrinkWrapID}) {
     passes.disablePass(unwanted);
   }
   const auto optimise = [target = settings.register_target](MachineFunction& function, Step& self) {

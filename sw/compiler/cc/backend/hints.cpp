@@ -17,13 +17,17 @@ isa::CacheHint hint_of(const MachineInstr& access) {
   }
   const Value* pointer = memory.getValue();
   const unsigned space = pointer ? space_of(*pointer) : memory.getAddrSpace();
-  if (space == shared_space || (pointer && isa<AllocaInst>(getUnderlyingObject(pointer)))) return none;
+  if (space == shared_space || (pointer && isa<AllocaInst>(getUnderlyingObject(pointer))))
+    return none;
   if (space == constant_space) return access.mayLoad() ? constant : none;
   if (memory.isVolatile() || memory.isAtomic()) return coherent;
   if (memory.isNonTemporal()) return streaming;
 
-  const StringRef usual = access.getMF()->getFunction()
-      .getFnAttribute(access.mayLoad() ? load_operator_attribute : store_operator_attribute).getValueAsString();
+  const StringRef usual =
+      access.getMF()
+          ->getFunction()
+          .getFnAttribute(access.mayLoad() ? load_operator_attribute : store_operator_attribute)
+          .getValueAsString();
   if (usual == "cg" || usual == "cv" || usual == "wt") return coherent;
   return usual == "cs" || usual == "lu" ? streaming : none;
 }

@@ -42,7 +42,8 @@ class Merger {
   void note(MachineInstr& instruction) {
     Access& access = accesses_.emplace_back(Access{&instruction});
     const Shape* shape = code_.catalogue.shape_of(instruction);
-    if (!shape || !shape->moves_data() || !instruction.hasOneMemOperand() || (*instruction.memoperands_begin())->isAtomic() || !instruction.getOperand(2).isImm() ||
+    if (!shape || !shape->moves_data() || !instruction.hasOneMemOperand() ||
+        (*instruction.memoperands_begin())->isAtomic() || !instruction.getOperand(2).isImm() ||
         code_.meaning_of(instruction.getOperand(0)) != 0) {
       return;
     }
