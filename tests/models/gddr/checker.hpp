@@ -17,7 +17,7 @@ inline const Table gddr6_table = {
     {"t_cl", 24},   {"t_cwl", 6},     {"t_rcd_read", 27},  {"t_rcd_write", 16}, {"t_rp", 27},
     {"t_ras", 53},  {"t_rc", 79},     {"t_wr", 27},        {"t_rtp", 4},        {"t_ccd_s", 2},
     {"t_ccd_l", 4}, {"t_rrd", 8},     {"t_wtr_s", 9},      {"t_wtr_l", 11},     {"t_faw", 29},
-    {"t_rfc", 211}, {"t_refi", 3333}, {"burst_clocks", 2}, {"t_turnaround", 2}};
+    {"t_rfc", 211}, {"t_refi", 3333}, {"burst_clocks", 2}, {"t_turnaround", 5}};
 inline const Table gddr5_table = {
     {"t_cl", 12},   {"t_cwl", 3},     {"t_rcd_read", 12},  {"t_rcd_write", 10}, {"t_rp", 12},
     {"t_ras", 28},  {"t_rc", 40},     {"t_wr", 12},        {"t_rtp", 2},        {"t_ccd_s", 2},

@@ -44,7 +44,7 @@ const std::vector<Case> cases = {
      {{"burst_clocks", 4}}},
     {"t_wtr_l", {{0, activate, 0}, {8, activate, 4}, {100, write, 0}, {119, read, 4}}},
     {"t_wtr_s", {{0, activate, 0}, {8, activate, 1}, {100, write, 0}, {117, read, 1}}},
-    {"t_turnaround", {{0, activate, 0}, {8, activate, 1}, {100, read, 0}, {122, write, 1}}},
+    {"t_turnaround", {{0, activate, 0}, {8, activate, 1}, {100, read, 0}, {125, write, 1}}},
     {"t_rfc", {{0, refresh, 0}, {211, activate, 9}}},
     {"t_rfc", {{0, refresh, 0}, {211, refresh, 0}}},
     {"command bus", {{0, activate, 0}, {100, read, 0}, {101, activate, 1}}},

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cmath>
+#include <string>
+
 #include "heddle/support/config.hpp"
 
 namespace heddle::gddr {
@@ -27,16 +30,24 @@ struct Geometry {
 };
 
 /// The device's timing table, in command clocks. GDDR6 is the 14 Gb/s part of Ramulator 2; GDDR5
-/// is the 4 Gb/s part of Ramulator 1, with refresh from DRAMsim3.
+/// is the 4 Gb/s part of Ramulator 1, with refresh from DRAMsim3. GDDR6X has no public table, so
+/// it is GDDR6 with a faster bus, whose banks take as many nanoseconds.
 struct Timing {
   Config& config;
 
-  const bool is_gddr6 = config.choice("gddr.standard", {"gddr6", "gddr5"},
-                                      "Gives the defaults of the clock and timings") == "gddr6";
-  const double clock_mhz =
-      config.real("gddr.clock_mhz", is_gddr6 ? 1750 : 1000, {1, 10000}, "MHz", "Command clock");
+  static constexpr double gddr6_mhz = 1750;
 
-  const unsigned burst = clocks("gddr.burst_clocks", 2, 2, "A burst on the data bus");
+  const std::string standard = config.choice("gddr.standard", {"gddr6", "gddr5", "gddr6x"},
+                                             "Gives the defaults of the clock and timings");
+  const bool is_gddr6 = standard != "gddr5";
+  const bool is_gddr6x = standard == "gddr6x";
+  const double clock_mhz = config.real("gddr.clock_mhz",
+                                       is_gddr6x  ? 2375
+                                       : is_gddr6 ? gddr6_mhz
+                                                  : 1000,
+                                       {1, 10000}, "MHz", "Command clock");
+
+  const unsigned burst = bus_clocks("gddr.burst_clocks", 2, 2, "A burst on the data bus");
   const unsigned cl = clocks("gddr.t_cl", 24, 12, "Read to its data");
   const unsigned cwl = clocks("gddr.t_cwl", 6, 3, "Write to its data");
   const unsigned rcd_read = clocks("gddr.t_rcd_read", 27, 12, "Activate to read");
@@ -46,8 +57,9 @@ struct Timing {
   const unsigned rc = clocks("gddr.t_rc", 79, 40, "Activate to activate, in one bank");
   const unsigned wr = clocks("gddr.t_wr", 27, 12, "End of written data to precharge");
   const unsigned rtp = clocks("gddr.t_rtp", 4, 2, "Read to precharge");
-  const unsigned ccd_short = clocks("gddr.t_ccd_s", 2, 2, "Burst to burst, in different groups");
-  const unsigned ccd_long = clocks("gddr.t_ccd_l", 4, 3, "Burst to burst, in one group");
+  const unsigned ccd_short =
+      bus_clocks("gddr.t_ccd_s", 2, 2, "Burst to burst, in different groups");
+  const unsigned ccd_long = bus_clocks("gddr.t_ccd_l", 4, 3, "Burst to burst, in one group");
   const unsigned rrd = clocks("gddr.t_rrd", 8, 6, "Activate to activate, in different banks");
   const unsigned wtr_short = clocks("gddr.t_wtr_s", 9, 5, "Written data to read, other group");
   const unsigned wtr_long = clocks("gddr.t_wtr_l", 11, 5, "Written data to read, same group");
@@ -55,9 +67,13 @@ struct Timing {
   const unsigned rfc = clocks("gddr.t_rfc", 211, 65, "Refresh to activate");
   const unsigned refi = clocks("gddr.t_refi", 3333, 7803, "Refresh to refresh, on average");
   const unsigned turnaround =
-      clocks("gddr.t_turnaround", 2, 2, "Idle data bus between read and written data");
+      clocks("gddr.t_turnaround", 5, 2, "Idle data bus between read and written data");
 
   unsigned clocks(const char* key, unsigned gddr6, unsigned gddr5, const char* meaning) const {
+    const double scale = is_gddr6x ? clock_mhz / gddr6_mhz : 1;
+    return bus_clocks(key, std::ceil(gddr6 * scale), gddr5, meaning);
+  }
+  unsigned bus_clocks(const char* key, unsigned gddr6, unsigned gddr5, const char* meaning) const {
     return config.integer(key, is_gddr6 ? gddr6 : gddr5, {1, 65535}, "clocks", meaning);
   }
 };
