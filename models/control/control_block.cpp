@@ -102,6 +102,10 @@ class ControlBlock::Parts {
     constant(HEDDLE_REG_SM_GROUPS, shape.groups);
     constant(HEDDLE_REG_SM_REGISTERS, shape.registers);
     constant(HEDDLE_REG_SM_SHARED_BYTES, shape.shared_kb * 1024);
+    constant(HEDDLE_REG_SM_SCHEDULERS, shape.schedulers);
+    constant(HEDDLE_REG_SM_REGISTER_GRANULE, shape.register_granule);
+    constant(HEDDLE_REG_SM_SHARED_GRANULE, shape.shared_granule);
+    constant(HEDDLE_REG_SM_SHARED_RESERVED, shape.shared_reserved);
     registers.on_read(HEDDLE_REG_VRAM_BYTES, [this] { return fabric_.all_vram().size(); });
     constant(HEDDLE_REG_L2_BYTES, card_.l2_bytes);
   }

@@ -37,6 +37,11 @@ std::string excess(const heddle_launch& descriptor, const SmShape& shape) {
   const double registers = warps * shape.warp_size * descriptor.registers;
   if (warps > shape.warps) return over(warps, shape.warps, "warps");
   if (registers > shape.registers) return over(registers, shape.registers, "registers");
+  if (const unsigned room = shape.warps_in_registers(descriptor.registers); warps > room) {
+    return fmt::format(
+        "a work-group has {:.0f} warps of {} registers a thread, but an SM's registers hold {}",
+        warps, descriptor.registers, room);
+  }
   if (descriptor.shared_bytes > shape.shared_kb * 1024) {
     return over(descriptor.shared_bytes, shape.shared_kb * 1024, "bytes of shared memory");
   }

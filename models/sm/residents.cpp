@@ -19,11 +19,6 @@ std::uint64_t threads_of(const heddle_launch& descriptor) {
   return threads;
 }
 
-std::uint64_t shared_stride_of(const heddle_launch& descriptor) {
-  constexpr std::uint64_t granule = 16;
-  return divide_up<std::uint64_t>(descriptor.shared_bytes, granule) * granule;
-}
-
 }  // namespace
 
 Residents::Residents(const Setup& setup, const SmShape& shape, unsigned sm)
@@ -54,15 +49,16 @@ Occupancy Residents::occupancy(const heddle_launch& descriptor) const {
   };
   limit("warps", shape_.warps, warps);
   limit("groups", shape_.groups, 1);
-  limit("registers", shape_.registers, warps * shape_.warp_size * descriptor.registers);
-  limit("shared memory", std::uint64_t{shape_.shared_kb} * 1024, shared_stride_of(descriptor));
+  limit("registers", shape_.warps_in_registers(descriptor.registers), warps);
+  limit("shared memory", std::uint64_t{shape_.shared_kb} * 1024,
+        shape_.shared_grant(descriptor.shared_bytes));
   fit.warps = fit.groups * warps;
   return fit;
 }
 
 ResidentLaunch& Residents::begin_launch(Launch& launch) {
   const std::span shared = std::as_writable_bytes(std::span(shared_));
-  shared_stride_ = shared_stride_of(launch.descriptor);
+  shared_stride_ = shape_.shared_grant(launch.descriptor.shared_bytes);
   groups_.resize(launch.occupancy.groups);
   for (unsigned slot = 0; slot < groups_.size(); ++slot) {
     const unsigned warps = launch.occupancy.warps / launch.occupancy.groups;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "heddle/registers/grants.h"
 #include "heddle/support/config.hpp"
 
 namespace heddle {
@@ -21,12 +22,26 @@ struct SmShape {
       config.integer("sm.groups", 16, {1, 256}, "groups", "Work-groups that one SM can hold");
   const unsigned registers = config.integer("sm.registers", 65536, {32, 1U << 22}, "registers",
                                             "Registers that one SM's threads share");
+  const unsigned register_granule = config.power_of_two(
+      "sm.register_granule", 8, {1, 32}, "registers", "A thread gets a multiple of this many");
   const unsigned shared_kb =
       config.integer("shared.kb", 64, {1, 4096}, "KiB", "Shared memory in one SM");
+  const unsigned shared_granule = config.power_of_two("shared.granule", 256, {16, 1024}, "bytes",
+                                                      "A work-group gets a multiple of this many");
+  const unsigned shared_reserved = config.integer("shared.reserved", 0, {0, 4096}, "bytes",
+                                                  "What each work-group takes beyond its own");
   const unsigned priority_levels = config.integer("sm.priority_levels", 8, {2, 255}, "levels",
                                                   "The largest amount in one priority instruction");
   const unsigned line_bytes = config.power_of_two("memory.line_bytes", 128, {32, 256}, "bytes",
                                                   "Cache line, and the reach of the coalescer");
+
+  std::uint64_t warps_in_registers(unsigned thread_registers) const {
+    return heddle_warps_in_registers(registers, schedulers, register_granule, warp_size,
+                                     thread_registers);
+  }
+  std::uint64_t shared_grant(unsigned bytes) const {
+    return heddle_shared_grant(shared_kb * 1024, shared_granule, shared_reserved, bytes);
+  }
 };
 
 }  // namespace heddle

@@ -38,6 +38,10 @@ static void read_limits(struct heddle_device* device) {
   limits->groups = (uint32_t)HEDDLE_READ(device, SM_GROUPS);
   limits->registers = (uint32_t)HEDDLE_READ(device, SM_REGISTERS);
   limits->shared_bytes = (uint32_t)HEDDLE_READ(device, SM_SHARED_BYTES);
+  limits->schedulers = (uint32_t)HEDDLE_READ(device, SM_SCHEDULERS);
+  limits->register_granule = (uint32_t)HEDDLE_READ(device, SM_REGISTER_GRANULE);
+  limits->shared_granule = (uint32_t)HEDDLE_READ(device, SM_SHARED_GRANULE);
+  limits->shared_reserved = (uint32_t)HEDDLE_READ(device, SM_SHARED_RESERVED);
 }
 
 static enum heddle_status boot(struct heddle_device* device) {

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <limits>
 
+#include "heddle/registers/grants.h"
 #include "sw/runtime/device.hpp"
 #include "sw/runtime/error.hpp"
 
@@ -14,7 +15,6 @@ namespace heddle::runtime {
 namespace {
 
 constexpr std::uint64_t stack_alignment = 16;
-constexpr std::uint64_t shared_granule = 16;
 constexpr std::uint32_t cuda_warp_lanes = 32;
 constexpr std::uint64_t preferred_group_threads = 256;
 // Far above any SM's resources, and low enough that sums and products of sizes cannot wrap.
@@ -40,6 +40,11 @@ std::uint64_t largest_divisor(std::uint64_t value, std::uint64_t limit, std::uin
   std::uint64_t candidate = limit / step * step;
   while (candidate != 0 && value % candidate != 0) candidate -= step;
   return candidate;
+}
+
+std::uint64_t warps_in_registers(const Limits& limits, std::uint32_t thread_registers) {
+  return heddle_warps_in_registers(limits.registers, limits.schedulers, limits.register_granule,
+                                   limits.warp_size, thread_registers);
 }
 
 }  // namespace
@@ -97,8 +102,7 @@ std::uint32_t Invocation::stack_bytes() const {
 std::uint32_t Invocation::max_group_threads() const {
   const Device& device = Device::instance();
   const Limits& limits = device.limits();
-  const std::uint32_t warps =
-      limits.registers / (std::max(kernel_->registers, 1U) * limits.warp_size);
+  const std::uint32_t warps = warps_in_registers(limits, kernel_->registers);
   const std::uint32_t threads = std::min(device.max_group_threads(), warps * limits.warp_size);
   return kernel_->launch_bound == 0 ? threads : std::min(threads, kernel_->launch_bound);
 }
@@ -110,9 +114,10 @@ std::uint32_t Invocation::groups_per_sm(const Grid& grid) const {
     return need == 0 ? size_ceiling : supply / need;
   };
   const std::uint64_t shared =
-      round_up(shared_bytes() + std::min(grid.dynamic_shared_bytes, size_ceiling), shared_granule);
+      heddle_shared_grant(limits.shared_bytes, limits.shared_granule, limits.shared_reserved,
+                          shared_bytes() + std::min(grid.dynamic_shared_bytes, size_ceiling));
   return std::min({std::uint64_t{limits.groups}, room(limits.warps, warps),
-                   room(limits.registers, warps * limits.warp_size * kernel_->registers),
+                   room(warps_in_registers(limits, kernel_->registers), warps),
                    room(limits.shared_bytes, shared)});
 }
 
@@ -152,6 +157,8 @@ void Invocation::check_fit(const Grid& grid) const {
   require(Error::Kind::group_too_wide, warps, limits.warps, "warps", "sm.warps");
   require(Error::Kind::group_too_big, warps * limits.warp_size * kernel_->registers,
           limits.registers, "registers", "sm.registers");
+  require(Error::Kind::group_too_big, warps, warps_in_registers(limits, kernel_->registers),
+          fmt::format("warps of {} registers a thread", kernel_->registers), "sm.registers");
   require(Error::Kind::group_too_big,
           shared_bytes() + std::min(grid.dynamic_shared_bytes, size_ceiling), limits.shared_bytes,
           "bytes of shared memory", "shared.kb");

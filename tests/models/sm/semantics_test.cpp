@@ -275,6 +275,9 @@ TEST(Occupancy, IsLimitedByTheScarcestResource) {
   EXPECT_EQ(fit(32, 8, 0), "16 by groups");
   EXPECT_EQ(fit(129, 8, 0), "6 by warps");
   EXPECT_EQ(fit(128, 31, 0), "4 by registers");
+  EXPECT_EQ(fit(64, 33, 0), "6 by registers") << "each scheduler holds 3 warps of 40";
+  EXPECT_EQ(fit(32, 48, 0), "8 by registers") << "10 would fit one file";
+  EXPECT_EQ(fit(32, 8, 13100), "4 by shared memory") << "it gets 52 granules of 256 bytes";
   EXPECT_EQ(fit(32, 8, 20000), "3 by shared memory");
   EXPECT_EQ(fit(1025, 8, 0), "0 by warps");
 }

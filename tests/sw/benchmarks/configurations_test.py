@@ -15,7 +15,8 @@ SEEDS = range(int(os.environ.get("HEDDLE_CONFIGURATIONS", "12")))
 BENCHMARKS = [line.split() for line in (BUILD / "benchmarks/list.txt").read_text().splitlines()]
 
 # Below these a card is valid, but the benchmarks do not fit it or its watchdog ends them.
-FLOORS = {"shared.kb": 8, "sm.registers": 8192, "sm.scheduler_timeout": 100000, "gddr.t_refi": 3333}
+FLOORS = {"shared.kb": 8, "sm.registers": 32768, "sm.scheduler_timeout": 100000,
+          "gddr.t_refi": 3333}
 LARGEST_FIXED_GROUP = 32
 # What must hold between keys, stated apart from the model.
 RULES = {

@@ -46,6 +46,11 @@ struct heddle_limits {
   uint32_t registers;    /* an SM */
   uint32_t shared_bytes; /* an SM */
   uint32_t line_bytes;
+  /* For heddle/registers/grants.h. */
+  uint32_t schedulers;
+  uint32_t register_granule;
+  uint32_t shared_granule;
+  uint32_t shared_reserved;
 };
 
 /* Copies `bus` and touches no hardware. Null if there is no host memory. */
