@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 #include "models/support/sm_shape.hpp"
 
@@ -39,6 +40,8 @@ Cache::Cache(const sc_core::sc_module_name& name, const Setup& setup, const Leve
       writes_(setup.counters, level.name + ".writes", "sectors", "Written from above"),
       write_backs_(setup.counters, level.name + ".write_backs", "sectors",
                    "Dirty, and sent below to make room"),
+      stack_sectors_(setup.counters, level.name + ".stack_sectors", "sectors",
+                     "Of the reads and writes, those of spills and private arrays"),
       stalls_(setup.counters, level.name + ".stalls", "requests",
               "Had to wait for an MSHR or for room in the write queue") {}
 
@@ -46,6 +49,8 @@ void Cache::reset(std::uint64_t bytes) {
   for (Miss& miss : misses_) miss.line = nullptr;
   tags_.reset(bytes >> line_shift_, ways);
   lines_.assign(tags_.lines(), {});
+  written_.clear();
+  streaming_lines_ = 0;
 }
 
 Cache::Sectors Cache::sectors_within_line(std::uint64_t address, unsigned bytes) const {
@@ -64,17 +69,18 @@ Ticks Cache::serve(unsigned /*port*/, Payload& payload, Ticks time) {
   }
 
   LineAccess* access = access_of(payload);
-  LineAccess plain;
+  std::optional<LineAccess> stand_in;
   if (access == nullptr) {
+    LineAccess& plain = stand_in.emplace();
     access = &plain;
     plain.sectors = sectors_within_line(address, bytes);
-    const unsigned whole_from = divide_up(offset, sector_bytes);
-    plain.whole = ((1U << (offset + bytes) / sector_bytes) - 1) >> whole_from << whole_from;
+    plain.whole = plain.written.add(offset, offset + bytes);
   }
   const bool has_work = access->sectors != 0 && payload.get_command() != tlm::TLM_IGNORE_COMMAND;
   const auto line = static_cast<TagArray::Tag>(address >> line_shift_);
   const Ticks done = has_work ? route({payload, *access, line, time}) : time;
   if (done == no_room) return no_room;
+  if (access->origin.space == Space::stack) stack_sectors_ += count_sectors(access->sectors);
   if (done == answer_later) return answer_later;
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
   return done + latency_ticks_;
@@ -113,22 +119,56 @@ inline bool Cache::must_wait_to_fetch(const Request& request, const Line* line) 
 /// Marks the line as used, first making room for it, which needs a place in the write queue.
 /// Gives null if it cannot be kept.
 inline Cache::Line* Cache::claim(const Request& request, Lookup lookup) {
-  tags_.serve(request.access.origin);
+  const Origin& origin = request.access.origin;
+  const bool streams = origin.hint == isa::CacheHint::streaming;
+  tags_.serve(origin);
   if (lookup.line != nullptr) {
     tags_.reuse(lookup.set, lookup.way);
+    set_streaming(*lookup.line, streams);
     return lookup.line;
   }
-  const unsigned way = tags_.victim(lookup.set);
+  const unsigned way = victim(lookup.set, request.time);
   if (way == TagArray::no_way) return nullptr;
   Line& line = line_at(lookup.set, way);
   if (line.in_flight(request.time)) return nullptr;
   if (line.dirty != 0) {
     write_backs_ += count_sectors(line.dirty);
-    send_write(tags_.tag(lookup.set, way), line.dirty, line.dirty & line.valid, {}, request.time);
+    send_write(write_for(tags_.tag(lookup.set, way), line.dirty, line.dirty & line.valid,
+                         {.space = line.space}),
+               request.time);
   }
-  line = {};
+  line = {.space = origin.space, .is_streaming = line.is_streaming};
+  set_streaming(line, streams);
   tags_.insert(lookup.set, way, request.line);
   return &line;
+}
+
+inline unsigned Cache::victim(unsigned set, Ticks time) {
+  if (streaming_lines_ != 0 && tags_.is_full(set)) {
+    for (unsigned way = 0; way < tags_.ways(); ++way) {
+      const Line& line = line_at(set, way);
+      if (line.is_streaming && !line.in_flight(time)) return way;
+    }
+  }
+  return tags_.victim(set);
+}
+
+inline void Cache::set_streaming(Line& line, bool is_streaming) {
+  if (line.is_streaming == is_streaming) return;
+  line.is_streaming = is_streaming;
+  is_streaming ? ++streaming_lines_ : --streaming_lines_;
+}
+
+/// Call it before the write's sectors become dirty.
+[[gnu::noinline]] void Cache::merge_bytes(Line& line, const LineAccess& write) {
+  written_.resize(lines_.size());
+  ByteMasks& masks = written_[&line - lines_.data()];
+  for (const unsigned sector : isa::Each{isa::LaneMask{write.sectors} & ~line.valid}) {
+    std::uint32_t& bytes = masks.of_sector[sector];
+    if ((line.dirty >> sector & 1) == 0) bytes = 0;
+    bytes |= write.written.of_sector[sector];
+    if (bytes == ByteMasks::whole) line.valid |= 1U << sector;
+  }
 }
 
 [[gnu::flatten]] Ticks Cache::read(const Request& request) {
@@ -151,12 +191,19 @@ inline Cache::Line* Cache::claim(const Request& request, Lookup lookup) {
   return gather(request, line, 0);
 }
 
+Ticks Cache::read_past(const Request& request) {
+  const Ticks ready = modify_below(request);
+  if (ready != no_room) read_misses_ += count_sectors(request.access.sectors);
+  return ready;
+}
+
 [[gnu::flatten]] Ticks Cache::write_back(const Request& request) {
   const Lookup lookup = look_up(request.line);
   if (lookup.line == nullptr && must_wait(write_queue_, request.time)) return no_room;
   Line* const line = claim(request, lookup);
   if (line == nullptr) return write_through(request);
   line->valid |= request.access.whole;
+  if (missing(request, line) != 0) merge_bytes(*line, request.access);
   line->dirty |= request.access.sectors;
   writes_ += count_sectors(request.access.sectors);
   return request.time;
@@ -167,10 +214,17 @@ inline Cache::Line* Cache::claim(const Request& request, Lookup lookup) {
   if (const Lookup lookup = look_up(request.line); lookup.line != nullptr) {
     claim(request, lookup)->valid |= request.access.whole;
   }
-  send_write(request.line, request.access.sectors, request.access.whole, request.access.origin,
-             request.time);
-  writes_ += count_sectors(request.access.sectors);
+  const LineAccess& write = request.access;
+  Packet& packet = write_for(request.line, write.sectors, write.whole, write.origin);
+  packet.access.written = write.written;
+  send_write(packet, request.time);
+  writes_ += count_sectors(write.sectors);
   return request.time;
+}
+
+Ticks Cache::write_past(const Request& request) {
+  forget(request.line, request.access.sectors);
+  return write_through(request);
 }
 
 [[gnu::flatten]] Ticks Cache::modify_here(const Request& request) {
@@ -181,7 +235,8 @@ inline Cache::Line* Cache::claim(const Request& request, Lookup lookup) {
   if (line != nullptr) {
     line->dirty |= request.access.sectors;
   } else {
-    send_write(request.line, request.access.sectors, request.access.sectors, request.access.origin,
+    const LineAccess& access = request.access;
+    send_write(write_for(request.line, access.sectors, access.sectors, access.origin),
                request.time);
   }
   return ready == answer_later ? answer_later : finish(request.payload, ready);
@@ -242,11 +297,15 @@ inline Ticks Cache::fetch(Packet& packet, Ticks time, Line* line, Miss*& miss) {
   return time;
 }
 
-[[gnu::noinline]] void Cache::send_write(TagArray::Tag line, Sectors sectors, Sectors whole,
-                                         const Origin& origin, Ticks time) {
+[[gnu::noinline]] Packet& Cache::write_for(TagArray::Tag line, Sectors sectors, Sectors whole,
+                                           const Origin& origin) {
   Packet& packet = packet_for(tlm::TLM_WRITE_COMMAND, line, sectors);
   packet.access.origin = origin;
   packet.access.whole = whole;
+  return packet;
+}
+
+[[gnu::noinline]] void Cache::send_write(Packet& packet, Ticks time) {
   write_queue_.take();
   const Ticks acknowledged = below_.send(packet, time);
   if (acknowledged == answer_later) return;
@@ -315,6 +374,7 @@ void Cache::forget(TagArray::Tag tag, Sectors sectors) {
   line.dirty &= ~sectors;
   if (line.valid != 0 || line.dirty != 0) return;
   if (line.miss != nullptr) line.miss->line = nullptr;
+  set_streaming(line, false);
   line = {};
   tags_.remove(lookup.set, lookup.way);
 }

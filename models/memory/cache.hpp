@@ -63,10 +63,15 @@ class Cache : public sc_core::sc_module,
   virtual Ticks finish(Payload& /*payload*/, Ticks time) { return time; }
 
   Ticks read(const Request& request);
-  /// Keeps the sectors as dirty, with no fetch: a partly written one is fetched when it is read.
+  /// Reads from below whatever is here, and keeps nothing.
+  Ticks read_past(const Request& request);
+  /// Keeps the sectors as dirty, with no fetch. Partial writes add up, and only a sector that they
+  /// have not filled is fetched when it is read.
   Ticks write_back(const Request& request);
   /// Updates the line if it is here, but does not make room for it.
   Ticks write_through(const Request& request);
+  /// Drops the sectors if they are here.
+  Ticks write_past(const Request& request);
   Ticks modify_here(const Request& request);
   Ticks modify_below(const Request& request);
 
@@ -86,6 +91,8 @@ class Cache : public sc_core::sc_module,
     Sectors valid = 0;     ///< here, or on their way
     Sectors arriving = 0;  ///< those that `ready` and `miss` speak of
     Sectors dirty = 0;
+    Space space = Space::global;
+    bool is_streaming = false;
 
     bool in_flight(Ticks time) const { return miss != nullptr || ready > time; }
   };
@@ -120,11 +127,14 @@ class Cache : public sc_core::sc_module,
   bool must_wait(Slots& slots, Ticks time);
   bool must_wait_to_fetch(const Request& request, const Line* line);
   Line* claim(const Request& request, Lookup lookup);
+  unsigned victim(unsigned set, Ticks time);
+  void set_streaming(Line& line, bool is_streaming);
+  void merge_bytes(Line& line, const LineAccess& write);
   Ticks gather(const Request& request, Line* line, unsigned turns_below);
   Ticks fetch(Packet& packet, Ticks time, Line* line, Miss*& miss);
   void fill(Miss& miss, Sectors sectors, Ticks time);
-  void send_write(TagArray::Tag line, Sectors sectors, Sectors whole, const Origin& origin,
-                  Ticks time);
+  Packet& write_for(TagArray::Tag line, Sectors sectors, Sectors whole, const Origin& origin);
+  void send_write(Packet& packet, Ticks time);
   Packet& packet_for(tlm::tlm_command command, TagArray::Tag line, Sectors sectors);
   void forget(TagArray::Tag tag, Sectors sectors);
   Sectors sectors_within_line(std::uint64_t address, unsigned bytes) const;
@@ -135,6 +145,9 @@ class Cache : public sc_core::sc_module,
   const Interleave slices_;
   TagArray tags_;
   std::vector<Line> lines_;
+  /// For each of `lines_`, once any is partly written. Only dirty sectors' masks count.
+  std::vector<ByteMasks> written_;
+  unsigned streaming_lines_ = 0;
   Slots mshrs_;
   Slots write_queue_;
 
@@ -143,6 +156,7 @@ class Cache : public sc_core::sc_module,
   Counter read_merges_;
   Counter writes_;
   Counter write_backs_;
+  Counter stack_sectors_;
   Counter stalls_;
 
   std::vector<Miss*> spare_misses_;

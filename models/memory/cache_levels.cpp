@@ -1,6 +1,9 @@
 #include "models/memory/cache_levels.hpp"
 
 #include <algorithm>
+#include <bit>
+
+#include "models/support/sm_shape.hpp"
 
 namespace heddle {
 
@@ -11,20 +14,36 @@ L1Cache::L1Cache(const sc_core::sc_module_name& name, const Setup& setup)
       bytes_(1024 * setup.config.integer("l1.kb", 96, {0, 16384}, "KiB",
                                          "Data cache in one SM; 0 for none")),
       unified_(
-          setup.config.flag("l1.unified", true, "A launch's shared memory is taken out of l1.kb")) {
+          setup.config.flag("l1.unified", true, "A launch's shared memory is taken out of l1.kb")),
+      least_shared_bytes_(
+          1024 * setup.config.integer("l1.least_shared_kb", 0, {0, 4096}, "KiB",
+                                      "What shared memory takes out of l1.kb is this, doubled "
+                                      "until it is enough; 0 for just what a launch needs")),
+      most_shared_bytes_(1024 * SmShape{setup.config}.shared_kb) {
   reset(bytes_);
 }
 
 void L1Cache::begin_launch(unsigned shared_bytes) {
+  if (least_shared_bytes_ != 0) {
+    const unsigned steps = std::bit_ceil(divide_up(shared_bytes, least_shared_bytes_));
+    shared_bytes = std::min(steps * least_shared_bytes_, most_shared_bytes_);
+  }
   reset(bytes_ - (unified_ ? std::min(shared_bytes, bytes_) : 0));
 }
 
 Ticks L1Cache::route(const Request& request) {
+  LineAccess& access = request.access;
+  const bool is_private = access.origin.space == Space::stack;
+  const bool is_coherent = access.origin.hint == isa::CacheHint::coherent;
   if (request.payload.is_read()) {
-    return request.access.atomic_turns == 0 ? read(request) : modify_below(request);
+    if (access.atomic_turns != 0) return modify_below(request);
+    return is_coherent ? read_past(request) : read(request);
   }
-  request.access.missed = false;
-  return request.access.origin.space == Space::stack ? write_back(request) : write_through(request);
+  access.missed = false;
+  if (!is_private) return is_coherent ? write_past(request) : write_through(request);
+  // Real cards interleave stacks word by word, so that a spill of any width fills its sectors.
+  access.whole = access.sectors;
+  return write_back(request);
 }
 
 unsigned L2Slice::count(Config& config) {
@@ -42,7 +61,11 @@ L2Slice::L2Slice(const sc_core::sc_module_name& name, const Setup& setup)
             setup.make_policy<L2Replacement>()),
       atomic_cycles_(setup.config.integer("l2.atomic_cycles", 1, {1, 1000}, "cycles",
                                           "One turn of a slice's atomic unit, on one sector")),
-      atomics_(setup.counters, "l2.atomics", "requests", "A warp's atomics on one line") {
+      atomics_(setup.counters, "l2.atomics", "requests", "A warp's atomics on one line"),
+      atomic_turns_(setup.counters, "l2.atomic_turns", "turns",
+                    "Turns of the atomic units: one a sector, or one a lane where lanes meet"),
+      backlog_cycles_(setup.counters, "l2.atomic_backlog_cycles", "cycles",
+                      "Work of the atomic units that had queued for longer than l2.latency") {
   const std::uint64_t kibibytes = setup.config.integer(
       "l2.kb", 512, {0, 1U << 20}, "KiB", "All of L2, rounded down to whole sets; 0 for none");
   const std::uint64_t bytes = kibibytes * 1024 / count(setup.config);
@@ -61,7 +84,12 @@ Ticks L2Slice::finish(Payload& payload, Ticks time) {
   const LineAccess* const access = access_of(payload);
   ++atomics_;
   const unsigned turns = std::max<unsigned>(access->atomic_turns, count_sectors(access->sectors));
-  return clock.ticks_of(atomic_unit_.book(clock.cycle_at_ticks(time), turns * atomic_cycles_) + 1);
+  const unsigned cycles = turns * atomic_cycles_;
+  const Cycle arrival = clock.cycle_at_ticks(time);
+  const Cycle end = atomic_unit_.book(arrival, cycles) + 1;
+  atomic_turns_ += turns;
+  if (end > arrival + cycles + latency()) backlog_cycles_ += cycles;
+  return clock.ticks_of(end);
 }
 
 }  // namespace heddle

@@ -19,6 +19,8 @@ class L1Cache final : public Cache, public CacheControl {
 
   const unsigned bytes_;
   const bool unified_;
+  const unsigned least_shared_bytes_;
+  const unsigned most_shared_bytes_;
 };
 
 /// One slice of the write-back L2, with the unit that carries out its atomics. Its bandwidth is
@@ -37,6 +39,8 @@ class L2Slice final : public Cache {
   const unsigned atomic_cycles_;
   Timetable atomic_unit_{clock};
   Counter atomics_;
+  Counter atomic_turns_;
+  Counter backlog_cycles_;
 };
 
 }  // namespace heddle

@@ -32,6 +32,8 @@ class TagArray {
 
   unsigned lines() const { return sets() * ways_; }
   unsigned sets() const { return sets_.targets(); }
+  unsigned ways() const { return ways_; }
+  bool is_full(unsigned set) const { return vacancies_[set] == 0; }
   Tag tag(unsigned set, unsigned way) const { return tags_[set * ways_ + way]; }
 
   /// `line` counts only the lines that can come to this cache.
@@ -55,7 +57,7 @@ class TagArray {
   /// Where a new line would go.
   unsigned victim(unsigned set) {
     if (ways_ == 0) return no_way;
-    if (vacancies_[set] == 0) return std::min(policy_->victim(set), ways_ - 1);
+    if (is_full(set)) return std::min(policy_->victim(set), ways_ - 1);
     const auto begin = tags_.begin() + set * ways_;
     return std::find(begin, begin + ways_, empty) - begin;
   }

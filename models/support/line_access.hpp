@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <systemc>
 
@@ -9,6 +11,27 @@
 namespace heddle {
 
 inline constexpr unsigned sector_bytes = 32;
+inline constexpr unsigned most_sectors = 8;
+
+/// A bit for each byte of a line, by sector.
+struct ByteMasks {
+  static constexpr std::uint32_t whole = ~std::uint32_t{0};
+
+  std::array<std::uint32_t, most_sectors> of_sector{};
+
+  /// Adds the bytes from `begin` up to `end`, and gives those of their sectors that are now whole.
+  unsigned add(unsigned begin, unsigned end) {
+    unsigned filled = 0;
+    while (begin < end) {
+      const unsigned sector = begin / sector_bytes;
+      const unsigned count = std::min(end, (sector + 1) * sector_bytes) - begin;
+      of_sector[sector] |= whole >> (sector_bytes - count) << begin % sector_bytes;
+      filled |= (of_sector[sector] == whole ? 1U : 0U) << sector;
+      begin += count;
+    }
+    return filled;
+  }
+};
 
 /// Timing traffic from an SM is one payload a cache line: its address is the line's offset into
 /// VRAM, and its data is scratch. This ignorable extension says which part of the line is meant;
@@ -22,6 +45,7 @@ struct LineAccess : Extension<LineAccess> {
   std::uint8_t atomic_turns = 0;
   /// Set by L1 by the time it ends the request phase: whether a read had to go further.
   bool missed = false;
+  ByteMasks written;  ///< of a write: its bytes in the sectors that are not whole
 };
 
 /// The side door of an SM's cache, for what carries no address.

@@ -37,28 +37,52 @@ __HEDDLE_DEVICE T __ldg(const T* address) {
   return *address;
 }
 
-/* Caches hold only tags, so hints about them change nothing. But programs poll with these, so the
- * compiler must keep each access. */
-#define __HEDDLE_HINTED_LOAD(name)           \
-  template <class T>                         \
-  __HEDDLE_DEVICE T name(const T* address) { \
-    __atomic_signal_fence(__ATOMIC_SEQ_CST); \
-    return *address;                         \
-  }
-__HEDDLE_HINTED_LOAD(__ldca)
-__HEDDLE_HINTED_LOAD(__ldcg)
-__HEDDLE_HINTED_LOAD(__ldcs)
-__HEDDLE_HINTED_LOAD(__ldcv)
-__HEDDLE_HINTED_LOAD(__ldlu)
+/* The hints apply to scalars and to Clang's vectors, so a type such as float4 moves as those. */
+template <class T, unsigned bytes = alignof(T) < 16 ? alignof(T) : 16>
+struct __heddle_piece {
+  typedef unsigned __attribute__((vector_size(bytes), may_alias)) type;
+};
+#define __HEDDLE_PIECE(bytes, Scalar)               \
+  template <class T>                                \
+  struct __heddle_piece<T, bytes> {                 \
+    typedef Scalar __attribute__((may_alias)) type; \
+  };
+__HEDDLE_PIECE(1, unsigned char)
+__HEDDLE_PIECE(2, unsigned short)
+__HEDDLE_PIECE(4, unsigned)
 
-#define __HEDDLE_HINTED_STORE(name)                                    \
-  template <class T>                                                   \
-  __HEDDLE_DEVICE void name(T* address, decltype(T(*address)) value) { \
-    *address = value;                                                  \
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);                           \
+/* Programs poll with these, so the compiler must keep each access. */
+#define __HEDDLE_HINTED_LOAD(name, load)                                   \
+  template <class T>                                                       \
+  __HEDDLE_DEVICE T name(const T* address) {                               \
+    typedef typename __heddle_piece<T>::type Piece;                        \
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);                               \
+    T value;                                                               \
+    for (unsigned index = 0; index < sizeof(T) / sizeof(Piece); ++index) { \
+      const Piece* const piece = (const Piece*)address + index;            \
+      ((Piece*)&value)[index] = load;                                      \
+    }                                                                      \
+    return value;                                                          \
   }
-__HEDDLE_HINTED_STORE(__stcg)
-__HEDDLE_HINTED_STORE(__stcs)
-__HEDDLE_HINTED_STORE(__stwb)
-__HEDDLE_HINTED_STORE(__stwt)
+__HEDDLE_HINTED_LOAD(__ldca, *piece)
+__HEDDLE_HINTED_LOAD(__ldcg, *(const volatile Piece*)piece)
+__HEDDLE_HINTED_LOAD(__ldcv, *(const volatile Piece*)piece)
+__HEDDLE_HINTED_LOAD(__ldcs, __builtin_nontemporal_load(piece))
+__HEDDLE_HINTED_LOAD(__ldlu, __builtin_nontemporal_load(piece))
+
+#define __HEDDLE_HINTED_STORE(name, store)                                 \
+  template <class T>                                                       \
+  __HEDDLE_DEVICE void name(T* address, decltype(T(*address)) value) {     \
+    typedef typename __heddle_piece<T>::type Piece;                        \
+    for (unsigned index = 0; index < sizeof(T) / sizeof(Piece); ++index) { \
+      Piece* const piece = (Piece*)address + index;                        \
+      const Piece bits = ((const Piece*)&value)[index];                    \
+      store;                                                               \
+    }                                                                      \
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);                               \
+  }
+__HEDDLE_HINTED_STORE(__stwb, *piece = bits)
+__HEDDLE_HINTED_STORE(__stcg, *(volatile Piece*)piece = bits)
+__HEDDLE_HINTED_STORE(__stwt, *(volatile Piece*)piece = bits)
+__HEDDLE_HINTED_STORE(__stcs, __builtin_nontemporal_store(bits, piece))
 #endif

@@ -185,6 +185,7 @@ TEST(L1, PrivateStoresStayUntilTheyAreEvicted) {
   for (unsigned line = 1; line <= 8; ++line) rig.hits(line);
   EXPECT_THAT(rig.memory.seen, testing::Contains(Seen{write, 0, 64}).Times(1));
   EXPECT_EQ(rig.count("l1.write_backs"), 2U);
+  EXPECT_EQ(rig.count("l1.stack_sectors"), 2U);
 }
 
 TEST(L1, AnAtomicGoesBelowAndDropsItsSector) {
@@ -206,6 +207,41 @@ TEST(L1, ALaunchEmptiesItAndTakesItsSharedMemory) {
   EXPECT_FALSE(rig.hits(1));
   rig.cache.begin_launch(200 * 1024);
   EXPECT_EQ(rig.cache.capacity_lines(), 0U);
+}
+
+TEST(L1, GivesUpSharedMemoryInSteps) {
+  Rig<L1Cache> rig(Settings{{"l1.kb", "128"}, {"shared.kb", "100"}, {"l1.least_shared_kb", "8"}});
+  for (const auto& [needed, taken] : {std::pair{0, 8}, {8, 8}, {9, 16}, {33, 64}, {65, 100}}) {
+    rig.cache.begin_launch(needed * 1024);
+    EXPECT_EQ(rig.cache.capacity_lines(), (128U - taken) * 8) << needed;
+  }
+}
+
+Message hinted(Message access, isa::CacheHint hint) {
+  access.hint = hint;
+  return access;
+}
+
+TEST(L1, CoherentAccessesNeitherHitNorStay) {
+  Rig<L1Cache> rig;
+  rig.hits(0);
+  EXPECT_EQ(rig.user.latency(hinted(load(0), isa::CacheHint::coherent)), 110);
+  EXPECT_FALSE(rig.hits(0));
+  rig.user.latency(hinted(store(0), isa::CacheHint::coherent));
+  EXPECT_FALSE(rig.hits(0));
+  EXPECT_EQ(rig.count("l1.read_hits"), 0U);
+  EXPECT_EQ(rig.count("l1.read_misses"), 4U * 4);
+}
+
+TEST(Cache, StreamingLinesLeaveFirst) {
+  Rig<L2Slice> rig(one_l2_set);
+  for (unsigned line = 0; line < 7; ++line) rig.hits(line);
+  for (unsigned line = 100; line < 120; ++line) {
+    rig.user.latency(
+        hinted((line % 2 == 0 ? load : store)(line * 128, 15), isa::CacheHint::streaming));
+  }
+  rig.hits(7);
+  for (unsigned line = 0; line < 8; ++line) EXPECT_TRUE(rig.hits(line)) << line;
 }
 
 TEST(L1, ASeparateOneKeepsItsSize) {
@@ -253,6 +289,31 @@ TEST(L2, WritesBackOnlyDirtySectorsAndOnlyOnEviction) {
   EXPECT_EQ(rig.count("l2.writes"), 12U);
 }
 
+TEST(L2, PartialWritesAddUpToWholeSectors) {
+  Context context;
+  add_replacement_policies(context.policies);
+  L1Cache l1("l1", context);
+  L2Slice l2("l2", context);
+  Requester user("user");
+  FixedMemory memory("memory", 100, Style::completes);
+  user.port.socket.bind(l1.above());
+  l1.below().bind(l2.above());
+  l2.below().bind(memory.socket);
+  // They fill the first sector, and leave out the last byte of the second.
+  for (const auto& [address, bytes] : {std::pair{20U, 30U}, {0, 8}, {6, 14}, {50, 13}}) {
+    user.latency({write, address, bytes});
+  }
+  user.latency(load(0, 0b0011));
+  EXPECT_THAT(memory.seen, ElementsAre(Seen{read, 32, 32}));
+}
+
+TEST(L2, ALineStartsWithNoBytesWritten) {
+  Rig<L2Slice> rig(one_l2_set);
+  for (unsigned line = 0; line < 8; ++line) rig.user.latency({write, line * 128, 16});
+  rig.user.latency({write, 8 * 128 + 16, 16});
+  EXPECT_EQ(rig.user.latency(load(8 * 128, 0b0001)), 110);
+}
+
 TEST(L2, ALineOnItsWayIsNotEvicted) {
   Rig<L2Slice> rig(one_l2_set);
   for (unsigned line = 0; line < 9; ++line) rig.user.post(load(line * 128));
@@ -267,6 +328,8 @@ TEST(L2, AtomicsTakeTurns) {
   rig.user.post(atomic(0, 32));
   EXPECT_EQ(rig.user.latency(atomic(0, 32)), 2 * 32 * 2 + 10);
   EXPECT_EQ(rig.count("l2.atomics"), 3U);
+  EXPECT_EQ(rig.count("l2.atomic_turns"), 1U + 32 + 32);
+  EXPECT_EQ(rig.count("l2.atomic_backlog_cycles"), 32U * 2) << "only the last had to queue";
   EXPECT_EQ(rig.memory.seen.size(), 1U);
 }
 

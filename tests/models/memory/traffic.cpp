@@ -47,7 +47,9 @@ const Requester::Result& Requester::post(const Message& access, double delay) {
     line->sectors = access.sectors;
     line->whole = access.whole;
     line->atomic_turns = access.atomic_turns;
-    line->origin = {.pc = access.pc, .space = access.is_private ? Space::stack : Space::global};
+    line->origin = {.pc = access.pc,
+                    .space = access.is_private ? Space::stack : Space::global,
+                    .hint = access.hint};
     payload.set_auto_extension(line);
   }
   const Ticks time = present_ticks() + from_ns(delay).value();

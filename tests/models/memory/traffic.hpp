@@ -29,6 +29,7 @@ struct Message {
   std::uint8_t atomic_turns = 0;
   bool is_private = false;
   std::uint32_t pc = 0;
+  isa::CacheHint hint = isa::CacheHint::none;
 };
 
 Message load(std::uint64_t address, std::uint8_t sectors = 0xF);

@@ -5,8 +5,9 @@
 
 namespace heddle {
 
-/// Chooses the line that a full set gives up. The cache uses empty ways first, and if the chosen
-/// line is still on its way from below, the new one passes by without being kept.
+/// Chooses the line that a full set gives up. The cache uses empty ways first, and then lines that
+/// were last used with the streaming hint. If the chosen line is still on its way from below, the
+/// new one passes by without being kept.
 ///
 /// A plug-in derives from L1Replacement or L2Replacement.
 class Replacement : public Policy {
