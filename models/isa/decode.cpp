@@ -88,8 +88,13 @@ Work work_of(const Instruction& instruction) {
   const Operation operation = instruction.operation;
   if (is_between(operation, madd, mulw)) return Work::multiply;
   if (is_between(operation, div, remuw)) return Work::divide;
+  if (is_between(operation, clz, cpopw)) return Work::convert;
   if (!is_floating(operation)) return Work::integer;
-  if (instruction.is_double || operation == from_other_precision) return Work::fp64;
+  if (instruction.is_double || is_between(operation, to_l, to_lu) ||
+      is_between(operation, from_l, from_other_precision)) {
+    return Work::fp64;
+  }
+  if (is_between(operation, to_w, from_wu)) return Work::convert;
   const bool iterates = is_special(operation) || operation == fdiv || operation == fsqrt;
   return iterates ? Work::special : Work::fp32;
 }

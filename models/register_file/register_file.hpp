@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -8,19 +9,30 @@
 
 namespace heddle {
 
-/// The time that one SM's registers add to the units' latencies. Register r of warp slot s lies in
-/// bank (r + s) % banks. An instruction waits for its operands while their banks' read ports serve
-/// others.
+/// The time that one SM's registers add to the units' latencies. Each scheduler has its own share
+/// of the banks, and a warp's registers go round them. An instruction waits for its operands while
+/// their banks' read ports serve others.
 class RegisterFile final : public WholeWarpTarget<RegisterFile, WarpOperands> {
  public:
   RegisterFile(const sc_core::sc_module_name& name, const Setup& setup);
 
  private:
+  using Sources = std::array<std::uint8_t, 3>;
+  /// What a scheduler keeps of its last instruction with three operands.
+  struct Kept {
+    unsigned slot = 0;
+    Sources sources{};
+  };
+
   friend WholeWarpTarget;
+  Sources without_kept(unsigned slot, const isa::Instruction& instruction);
   unsigned cycles_for(const WarpOperands& request);
 
   unsigned port_shift_;
-  std::vector<std::uint8_t> bank_of_;  ///< by slot, then by register
+  bool reuses_;
+  std::vector<Kept> kept_;                  ///< by scheduler
+  std::vector<std::uint8_t> scheduler_of_;  ///< by slot
+  std::vector<std::uint8_t> bank_of_;       ///< by slot, then by register
   /// Each bank's first free port, counted from cycle 0. One more bank, for x0, is always free.
   std::vector<std::uint64_t> next_ports_;
   Counter reads_;

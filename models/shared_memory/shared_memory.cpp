@@ -10,13 +10,18 @@ SharedMemory::SharedMemory(const sc_core::sc_module_name& name, const Setup& set
       accesses_(setup.counters, "shared.accesses", "instructions",
                 "Warp instructions that used shared memory"),
       passes_(setup.counters, "shared.passes", "passes",
-              "Passes through shared memory; those beyond one an access are bank conflicts") {}
+              "Passes through shared memory, which NVIDIA calls wavefronts"),
+      conflicts_(setup.counters, "shared.conflicts", "passes",
+                 "The passes that bank conflicts, or atomics on one word, added") {}
 
 unsigned SharedMemory::cycles_for(WarpAccess& request) {
-  request.passes = banks_.passes(*request.access);
+  const SharedBanks::Cost cost = banks_.cost_of(*request.access);
+  request.passes = cost.cycles;
+  request.conflicts = cost.conflicts;
   ++accesses_;
-  passes_ += request.passes;
-  return banks_.latency() + request.passes - 1;
+  passes_ += cost.passes;
+  conflicts_ += cost.conflicts;
+  return cost.latency;
 }
 
 }  // namespace heddle

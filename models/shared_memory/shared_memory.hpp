@@ -6,7 +6,7 @@
 
 namespace heddle {
 
-/// The time of one SM's shared memory: its latency, and a cycle for each further pass.
+/// The time of one SM's shared memory: its latency, and the data path's time for each further pass.
 class SharedMemory final : public WholeWarpTarget<SharedMemory, WarpAccess> {
  public:
   SharedMemory(const sc_core::sc_module_name& name, const Setup& setup);
@@ -17,6 +17,7 @@ class SharedMemory final : public WholeWarpTarget<SharedMemory, WarpAccess> {
   const SharedBanks banks_;
   Counter accesses_;
   Counter passes_;
+  Counter conflicts_;
 };
 
 }  // namespace heddle

@@ -5,7 +5,6 @@
 
 #include "heddle/abi/abi.h"
 #include "heddle/support/cycle.hpp"
-#include "models/support/line_access.hpp"
 
 namespace heddle {
 namespace {
@@ -28,12 +27,15 @@ std::span<const Coalescer::Line> Coalescer::lines_of(const Access& access) {
   count_ = 0;
   if (addresses.pattern != isa::Addresses::Pattern::scattered) {
     add_range(addresses.lowest, addresses.highest + access.origin.bytes);
+    if (access.origin.kind == isa::Kind::store) note_partial_ends(access);
   } else if (access.origin.kind == isa::Kind::load && in_whole_blocks(access)) {
     add_blocks(access);
   } else {
     add_lanes(access);
     if (access.origin.kind == isa::Kind::store) {
-      find_whole_sectors(access);
+      note_bytes(access);
+    } else if (access.is_combined) {
+      lines_[0].atomic_turns = 1;
     } else if (access.origin.kind != isa::Kind::load) {
       count_turns(access);
     }
@@ -102,16 +104,26 @@ inline unsigned Coalescer::line_for(std::uint64_t offset) {
   }
 }
 
-void Coalescer::find_whole_sectors(const Access& access) {
-  const unsigned length = access.origin.bytes;
-  std::array<std::array<std::uint32_t, most_sectors>, most_lines> written;
-  std::fill_n(written.begin(), count_, std::array<std::uint32_t, most_sectors>{});
+/// For a store to one run of bytes.
+void Coalescer::note_partial_ends(const Access& access) {
+  const std::uint64_t begin = HEDDLE_VRAM_OFFSET(access.addresses.lowest);
+  const std::uint64_t end = HEDDLE_VRAM_OFFSET(access.addresses.highest) + access.origin.bytes;
+  for (const unsigned place : {0U, count_ - 1}) {
+    const Line& line = lines_[place];
+    if (line.whole == line.sectors) continue;
+    written_[place] = {};
+    written_[place].add(std::max(begin, line.offset) - line.offset,
+                        std::min<std::uint64_t>(end - line.offset, line_bytes_));
+  }
+}
+
+void Coalescer::note_bytes(const Access& access) {
+  std::fill_n(written_.begin(), count_, ByteMasks{});
   for (const unsigned lane : isa::Each{access.lanes}) {
-    const unsigned within = access.addresses.of_lane[lane] & (line_bytes_ - 1);
+    const unsigned begin = access.addresses.of_lane[lane] & (line_bytes_ - 1);
     const unsigned place = line_of_lane_[lane];
-    std::uint32_t& bytes = written[place][within / sector_bytes];
-    bytes |= bits_between(0, length) << within % sector_bytes;
-    if (bytes == ~std::uint32_t{0}) lines_[place].whole |= 1U << within / sector_bytes;
+    lines_[place].whole |=
+        written_[place].add(begin, std::min(begin + access.origin.bytes, line_bytes_));
   }
 }
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "heddle/isa/lanes.hpp"
-#include "heddle/support/access.hpp"
+#include "models/support/line_access.hpp"
 
 namespace heddle {
 
@@ -16,28 +16,31 @@ class Coalescer {
     std::uint64_t offset;  ///< into VRAM
     std::uint8_t sectors;
     std::uint8_t whole;         ///< of a store: the sectors that it covers
-    std::uint8_t atomic_turns;  ///< of an atomic: the most lanes at one address
+    std::uint8_t atomic_turns;  ///< of an atomic: the most lanes that take turns at one address
   };
 
   explicit Coalescer(unsigned line_bytes) : line_bytes_(line_bytes) {}
 
   /// The lines in the order of their first lanes; valid until the next call.
   std::span<const Line> lines_of(const Access& access);
+  /// For one of a store's lines that has a sector which is not whole.
+  const ByteMasks& bytes_of(const Line& line) const { return written_[&line - lines_.data()]; }
 
  private:
-  static constexpr unsigned most_sectors = 8;
   static constexpr unsigned most_lines = 2 * isa::max_lanes;
 
   void add_range(std::uint64_t first_address, std::uint64_t end_address);
   void add_blocks(const Access& access);
   void add_lanes(const Access& access);
-  void find_whole_sectors(const Access& access);
+  void note_partial_ends(const Access& access);
+  void note_bytes(const Access& access);
   void count_turns(const Access& access);
   unsigned line_for(std::uint64_t offset);
 
   unsigned line_bytes_;
   unsigned count_ = 0;
   std::array<Line, most_lines> lines_;
+  std::array<ByteMasks, most_lines> written_;
   std::array<std::uint8_t, isa::max_lanes> line_of_lane_;
   /// An open hash table of places in `lines_`. An entry counts only if that place is in use and
   /// names it in `bucket_of_`, so nothing needs clearing.

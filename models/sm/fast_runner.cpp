@@ -91,6 +91,7 @@ unsigned FastRunner::run_slice(Warp& warp, Cycle offset) {
     if (instruction.kind == isa::Kind::compute) continue;
     if (holds_warp(instruction, warp.paths.uses_priorities())) chain.next = done;
     if (instruction.kind == isa::Kind::shuffle) {
+      estimate_.count_shuffle();
       chain.write(instruction.rd, cycle + core_.shared_banks.latency());
     }
     // The last warp at a barrier stops too, or the others would seem to wait for all that it does.

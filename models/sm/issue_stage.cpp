@@ -31,7 +31,7 @@ void IssueStage::begin_launch(Cycle cycle) {
   accounted_ = cycle;
   pipes_ = {};
   fair_turns_.restart();
-  declining_since_ = never;
+  declining_since_ = first_declined_ = never;
 }
 
 void IssueStage::end_launch(Cycle cycle) {
@@ -115,6 +115,7 @@ inline unsigned IssueStage::choose(WarpSet ready, Cycle now) {
 }
 
 [[gnu::noinline]] void IssueStage::decline(unsigned choice, WarpSet ready, Cycle now) {
+  first_declined_ = std::min(first_declined_, now);
   // A scheduler may rightly wait for a warp that will be ready by itself, however slow memory is.
   const bool awaits_a_warp = (warps_.resident & ~ready & ~warps_.at_barrier) != 0;
   declining_since_ = awaits_a_warp ? now : std::min(declining_since_, now);
@@ -132,11 +133,13 @@ inline unsigned IssueStage::choose(WarpSet ready, Cycle now) {
   throw GuestFault({.kind = HEDDLE_FAULT_POLICY, .detail = std::move(detail)});
 }
 
-/// The gap before an issue goes to its operands, then to its pipe, and the rest to the scheduler.
+/// The gap before an issue goes to its operands and then to its pipe, but to the scheduler from
+/// when that first declined a warp that was ready.
 inline void IssueStage::account_for_issue(const Entry& entry, Cycle now) {
   const Cycle start = std::exchange(accounted_, now + 1);
-  const Cycle operands = std::max(start, entry.wait.until());
-  const Cycle pipe = std::max(operands, state_of(entry.pipe).free_at);
+  const Cycle declined = std::max(start, std::exchange(first_declined_, never));
+  const Cycle operands = std::clamp(entry.wait.until(), start, declined);
+  const Cycle pipe = std::clamp(state_of(entry.pipe).free_at, operands, declined);
   stall(entry.wait.reason()) += operands - start;
   stall(entry.pipe == Pipe::memory ? Stall::memory_unit_busy : Stall::unit_busy) += pipe - operands;
   if (pipe != now) stall(Stall::throttled) += now - pipe;
@@ -146,10 +149,11 @@ inline void IssueStage::account_for_issue(const Entry& entry, Cycle now) {
 /// Closes a gap that no issue ends, by what the oldest warp waits for.
 void IssueStage::account_for_waiting(Cycle now) {
   const unsigned oldest = warps_.oldest(warps_.resident);
-  const Cycle cycles = std::max(now, accounted_) - accounted_;
-  stall(oldest == no_warp ? Stall::idle : waited_for(oldest)) += cycles;
-  slots_ += cycles;
-  accounted_ += cycles;
+  const Cycle start = std::exchange(accounted_, std::max(now, accounted_));
+  const Cycle declined = std::clamp(first_declined_, start, accounted_);
+  stall(oldest == no_warp ? Stall::idle : waited_for(oldest)) += declined - start;
+  stall(Stall::throttled) += accounted_ - declined;
+  slots_ += accounted_ - start;
 }
 
 }  // namespace heddle

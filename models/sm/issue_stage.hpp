@@ -68,6 +68,12 @@ class IssueStage {
     sleeping_.add(early | (awake_ & state.wanted_by), until, now);
     awake_ &= ~state.wanted_by;
   }
+  /// For a pipe that all stages share, whether or not this one has had its turn at `now`.
+  void yield(Pipe pipe, Cycle until, Cycle now) {
+    awake_ |= sleeping_.take(now);
+    occupy(pipe, until, now);
+    if (state_of(pipe).wanted_by != 0) due_ = std::min(due_, until);
+  }
   void set_memory_pipe_free(Cycle cycle) { state_of(Pipe::memory).free_at = cycle; }
   /// Works out due() after an issue.
   void plan(Cycle now) { plan_for(awake_, now); }
@@ -107,6 +113,7 @@ class IssueStage {
   Cycle declining_since_ = never;
 
   Cycle accounted_ = 0;
+  Cycle first_declined_ = never;  ///< since the last issue
   Counter slots_;
   Counter forced_;
   std::vector<Counter> stalls_;

@@ -10,11 +10,12 @@ Ticket& ticket_of(const Packet& request) { return *static_cast<Ticket*>(request.
 }  // namespace
 
 LoadStoreUnit::LoadStoreUnit(tlm::tlm_initiator_socket<>& l1, Counters& counters,
-                             unsigned line_bytes, const Clock& clock, Tickets& tickets,
-                             std::function<void()> resume)
+                             unsigned line_bytes, const L1Banks& banks, const Clock& clock,
+                             Tickets& tickets, std::function<void()> resume)
     : port_("l1_port", *this),
       coalescer_(line_bytes),
       line_bytes_(line_bytes),
+      banks_(banks),
       clock_(clock),
       tickets_(tickets),
       resume_(std::move(resume)),
@@ -31,7 +32,13 @@ LoadStoreUnit::Sent LoadStoreUnit::send(Warp& warp, Ticket::Sender sender,
   ++accesses_;
   lines_ += lines.size();
 
-  Ticket& ticket = tickets_.open(warp, instruction, access.lanes, now + lines.size());
+  // The lines are spread evenly over the access's time, counted here in fractions of a cycle.
+  constexpr unsigned fraction = 1024;
+  const auto [cycles, delay] = banks_.cost_of(access, lines);
+  const unsigned step = delay == 0 ? 0 : divide_up<unsigned>(delay * fraction, lines.size());
+  unsigned elapsed = 0;
+
+  Ticket& ticket = tickets_.open(warp, instruction, access.lanes, now + delay + 1);
   ticket.sender = sender;
   Ticks last_answer = 0;
   for (const Coalescer::Line& line : lines) {
@@ -40,10 +47,12 @@ LoadStoreUnit::Sent LoadStoreUnit::send(Warp& warp, Ticket::Sender sender,
     request.access.origin = access.origin;
     request.access.sectors = line.sectors;
     request.access.whole = writes ? line.whole : 0;
+    if (writes && line.whole != line.sectors) request.access.written = coalescer_.bytes_of(line);
     request.access.atomic_turns = line.atomic_turns;
     request.cause = &ticket;
 
-    const Ticks answer_time = port_.send(request, clock_.ticks_of(now++));
+    elapsed += step;
+    const Ticks answer_time = port_.send(request, clock_.ticks_of(now + elapsed / fraction));
     if (answer_time == answer_later) {
       ++ticket.unanswered;
       announce_miss(request);
@@ -54,7 +63,7 @@ LoadStoreUnit::Sent LoadStoreUnit::send(Warp& warp, Ticket::Sender sender,
     }
   }
   ticket.done = std::max(ticket.done, clock_.cycle_at_ticks(last_answer));
-  return {tickets_.close(ticket), static_cast<unsigned>(lines.size())};
+  return {tickets_.close(ticket), static_cast<unsigned>(lines.size()), cycles};
 }
 
 void LoadStoreUnit::answered(unsigned /*port*/, Payload& payload, Ticks time) {

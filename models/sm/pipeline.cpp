@@ -29,19 +29,24 @@ Pipeline::Pipeline(Core& core, tlm::tlm_initiator_socket<>& l1, RegisterPort& re
     : core_(core),
       registers_(registers),
       shared_(shared),
-      load_store_unit_(l1, core.setup.counters, core.shape.line_bytes, core.clock, core.tickets,
+      load_store_unit_(l1, core.setup.counters, core.shape.line_bytes, core.l1_banks, core.clock,
+                       core.tickets,
                        [this] {
-                         const Cycle free =
-                             std::max(memory_pipe_free_, core_.alarm.first_free_cycle());
-                         occupy_memory_pipe(free);
-                         core_.alarm.wake_by(free);
+                         open_queues(core_.alarm.first_free_cycle());
+                         core_.alarm.wake_by(core_.alarm.first_free_cycle());
                        }),
+      queues_(core.shape.schedulers, AccessQueue(core.setup.config)),
       slots_(core.shape.warps),
       run_ahead_(core.setup.config.integer(
           "sm.run_ahead", 32, {0, 1024}, "cycles",
           "How far an SM may run ahead of simulated time, to save events; 0 is lock step")),
+      collectors_(core.setup.config.integer(
+          "rf.collectors", 2, {1, 64}, "instructions",
+          "Instructions of one scheduler that can gather their operands at once")),
       overflows_host_cache_(core.shape.count * core.shape.warps * core.shape.warp_size >
-                            threads_in_host_cache) {
+                            threads_in_host_cache),
+      data_path_cycles_(core.setup.counters, "lsu.busy_cycles", "cycles",
+                        "Time for which the data path of L1 and shared memory was held") {
   const unsigned schedulers = core.shape.schedulers;
   const unsigned warps_each = divide_up(core.shape.warps, schedulers);
   core.setup.config.require(warps_each <= max_warps_per_scheduler, {"sm.warps", "sm.schedulers"},
@@ -57,11 +62,15 @@ Pipeline::Pipeline(Core& core, tlm::tlm_initiator_socket<>& l1, RegisterPort& re
 
 void Pipeline::begin_launch(const Launch& launch) {
   for (IssueStage& stage : stages_) stage.begin_launch(launch.first_cycle);
-  occupy_memory_pipe(0);
+  launch_ = &launch;
+  for (AccessQueue& queue : queues_) queue.clear();
+  open_queues(0);
+  data_path_free_ = constant_path_free_ = 0;
+  reductions_ = {};
   tenancies_.assign(launch.occupancy.groups, {});
   core_.constants.clear();
   next_group_end_ = never;
-  last_memory_stage_ = stages_.size() - 1;
+  last_sharing_stage_ = stages_.size() - 1;
   last_code_line_ = core_.instruction_cache.line_of(
       launch.code->base() + launch.code->size() * KernelCode::instruction_bytes - 1);
 }
@@ -117,13 +126,13 @@ inline void Pipeline::issue_cycle(Cycle now) {
   for (unsigned index = 0; index < count; ++index) {
     due |= std::uint64_t{stages_[index].due() <= now} << index;
   }
-  for (unsigned index = last_memory_stage_; due != 0; due &= ~only(index)) {
+  for (unsigned index = last_sharing_stage_; due != 0; due &= ~only(index)) {
     index = next_after(due, index);
     IssueStage& stage = stages_[index];
     const unsigned number = stage.due() <= now ? stage.select(now) : no_warp;
     if (number == no_warp) continue;
-    last_memory_stage_ =
-        stage.next_of(number).work == isa::Work::memory ? index : last_memory_stage_;
+    const bool shares = core_.units[stage.next_of(number).work].is_shared;
+    last_sharing_stage_ = shares ? index : last_sharing_stage_;
     issue(slots_[number * count + index], now);
   }
 }
@@ -162,15 +171,19 @@ inline Cycle Pipeline::use_unit(Slot& slot, const Instruction& instruction, Cycl
                                 unsigned conflict) {
   const Units::Timing& unit = core_.units[instruction.work];
   // Operands are gathered while the unit is still busy with the instruction before.
-  const Cycle free = now + std::max(unit.interval, conflict + 1);
-  if (unit.pipe == Pipe::memory) [[unlikely]] {
-    occupy_memory_pipe(free);
+  const Cycle free = now + std::max(unit.interval + collectors_, conflict + 2) - collectors_;
+  if (unit.is_shared) [[unlikely]] {
+    occupy_for_all(unit, now);
   } else {
     slot.stage->occupy(unit.pipe, free, now);
   }
   const Cycle done = now + conflict + unit.latency;
   slot.scoreboard.write(instruction.rd, {done, Stall::dependency});
   return done;
+}
+
+[[gnu::noinline]] void Pipeline::occupy_for_all(const Units::Timing& unit, Cycle now) {
+  for (IssueStage& stage : stages_) stage.yield(unit.pipe, now + unit.sm_interval, now);
 }
 
 [[gnu::noinline]] void Pipeline::leave_barrier(const WorkGroup& group, Cycle cycle, Cycle now) {
@@ -182,86 +195,16 @@ inline Cycle Pipeline::use_unit(Slot& slot, const Instruction& instruction, Cycl
 void Pipeline::issue_control(Slot& slot, const Instruction& instruction, Cycle now, Cycle done) {
   if (holds_warp(instruction, slot.warp->paths.uses_priorities())) {
     slot.not_before = {done, instruction.kind == Kind::barrier ? Stall::barrier : Stall::branch};
-  } else if (instruction.kind == Kind::shuffle || instruction.kind == Kind::ballot) {
-    const unsigned latency = instruction.kind == Kind::shuffle
-                                 ? core_.shared_banks.latency()
-                                 : core_.units[isa::Work::integer].latency;
-    slot.scoreboard.write(instruction.rd, {now + latency, Stall::dependency});
+  } else if (instruction.kind == Kind::shuffle) {
+    // The values cross the warp on shared memory's data path.
+    const Cycle start = std::max(now, data_path_free_);
+    occupy_data_path(start, 1);
+    slot.scoreboard.write(instruction.rd,
+                          {start + core_.shared_banks.latency(), Stall::dependency});
   } else if (instruction.kind == Kind::fence && std::exchange(slot.has_stored, false)) {
-    slot.not_before = {done + core_.memory_sketch.figures.l2_latency, Stall::memory};
+    const Cycle sent = std::max(done, data_path_free_);
+    slot.not_before = {sent + core_.memory_sketch.figures.l2_latency, Stall::memory};
   }
-}
-
-/// `start` is when its operands are there. The spaces that it reaches take their turns from then.
-[[gnu::noinline]] void Pipeline::issue_access(Slot& slot, const Instruction& instruction, Cycle now,
-                                              Cycle start) {
-  Warp& warp = *slot.warp;
-  const Reach& reach = core_.memory.last_reach();
-  Cycle turn = start;
-  const auto record = [&](Space space, isa::LaneMask lanes) {
-    const Access access = reach.record(warp, instruction, space, lanes);
-    if (Tracer* const tracer = tracer_of(slot)) tracer->accessed(access, turn);
-    return access;
-  };
-  const auto read_constants = [&](Space space, isa::LaneMask lanes) {
-    const auto [done, passes] = core_.constants.load(warp, instruction, record(space, lanes), turn);
-    await_result(slot, instruction, lanes, done, Stall::constant);
-    turn += passes;
-  };
-  if (reach.arguments != 0) read_constants(Space::arguments, reach.arguments);
-  if (reach.shared != 0) {
-    const auto [latency, passes] =
-        shared_.time(*warp.group, record(Space::shared, reach.shared), turn);
-    slot.scoreboard.write_all(instruction, {turn + latency, Stall::shared_memory});
-    turn += passes;
-  }
-  if (reach.vram != 0 && reach.in_vram == Space::constant) {
-    read_constants(Space::constant, reach.vram);
-  } else if (reach.vram != 0) {
-    const auto sent = load_store_unit_.send(warp, {&slot.stage->scheduler(), slot.number},
-                                            instruction, record(reach.in_vram, reach.vram), turn);
-    await_result(slot, instruction, reach.vram, sent.done);
-    slot.has_stored |= instruction.kind == Kind::store && reach.in_vram == Space::global;
-    turn += sent.lines;
-  }
-  if (reach.host != 0) {
-    await_result(slot, instruction, reach.host,
-                 core_.host.send(warp, instruction, record(Space::host, reach.host), turn));
-    ++turn;
-  }
-  const unsigned turns = turn - start;
-  warp.launch->profile_of(instruction).conflicts += turns - 1;
-  occupy_memory_pipe(
-      std::max(now + std::max(turns, core_.units[isa::Work::memory].interval), start + 1));
-}
-
-void Pipeline::await_result(Slot& slot, const Instruction& instruction, isa::LaneMask lanes,
-                            Cycle done, Stall reason) {
-  if (done == never) {
-    ++slot.open_tickets;
-    slot.scoreboard.begin_load(instruction, lanes, unknown_cycle);
-  } else if (lanes == slot.warp->paths.live() || reason != Stall::memory) {
-    slot.scoreboard.write_all(instruction, {done, reason});
-  } else {
-    slot.scoreboard.begin_load(instruction, lanes, done);
-  }
-}
-
-/// An operand from the constant bank costs nothing, unless the cache has to fetch it.
-[[gnu::noinline]] void Pipeline::await_constant(Slot& slot, const Instruction& instruction,
-                                                isa::LaneMask lanes, Cycle now) {
-  const Cycle there = core_.constants.read_operand(*slot.warp, instruction, lanes, now);
-  if (there == never) {
-    await_result(slot, instruction, lanes, never);
-  } else if (there > now) {
-    slot.not_before = later(slot.not_before, {there, Stall::constant});
-  }
-}
-
-void Pipeline::occupy_memory_pipe(Cycle until) {
-  memory_pipe_free_ = until;
-  if (load_store_unit_.is_held_up()) until = never;
-  for (IssueStage& stage : stages_) stage.set_memory_pipe_free(until);
 }
 
 [[gnu::noinline]] void Pipeline::trace(const Slot& slot, Cycle now) const {
@@ -348,6 +291,11 @@ void Pipeline::resume(Slot& slot, Cycle cycle, Cycle now) {
 void Pipeline::collect_answers(Cycle now) {
   if (core_.instruction_cache.has_fills()) collect_fills(now);
   core_.tickets.collect([&](const Ticket& ticket) {
+    if (is_reduction(*ticket.instruction)) {
+      reductions_.finish(ticket.done);
+      next_group_end_ = std::min(next_group_end_, now);
+      return;
+    }
     Slot& slot = slots_[ticket.warp->slot];
     --slot.open_tickets;
     slot.scoreboard.finish_load(*ticket.instruction, ticket.lanes, ticket.done);
@@ -381,10 +329,13 @@ void Pipeline::retire(Slot& slot, Cycle cycle) {
   next_group_end_ = never;
   for (WorkGroup& group : core_.residents.groups()) {
     Cycle& end = tenancies_[group.slot].end;
-    if (end <= now) {
-      end = never;
-      core_.group_finished(group, now);
+    const Cycle leaves = end <= now ? end_of_work(now) : end;
+    if (leaves > now) {
+      next_group_end_ = std::min(next_group_end_, leaves);
+      continue;
     }
+    end = never;
+    core_.group_finished(group, now);
     next_group_end_ = std::min(next_group_end_, end);
   }
 }

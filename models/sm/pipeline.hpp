@@ -4,8 +4,10 @@
 #include <memory>
 #include <vector>
 
+#include "models/sm/access_queue.hpp"
 #include "models/sm/issue_stage.hpp"
 #include "models/sm/load_store_unit.hpp"
+#include "models/sm/reductions.hpp"
 #include "models/sm/runner.hpp"
 #include "models/sm/scoreboard.hpp"
 #include "models/sm/storage_ports.hpp"
@@ -50,14 +52,18 @@ class Pipeline final : public Runner {
   void issue_cycle(Cycle now);
   void issue(Slot& slot, Cycle now);
   Cycle use_unit(Slot& slot, const isa::Instruction& instruction, Cycle now, unsigned conflict);
+  void occupy_for_all(const Units::Timing& unit, Cycle now);
   void leave_barrier(const WorkGroup& group, Cycle cycle, Cycle now);
-  void issue_access(Slot& slot, const isa::Instruction& instruction, Cycle now, Cycle start);
+  void issue_access(Slot& slot, const isa::Instruction& instruction, Cycle now, Cycle operands);
   void issue_control(Slot& slot, const isa::Instruction& instruction, Cycle now, Cycle done);
   void await_result(Slot& slot, const isa::Instruction& instruction, isa::LaneMask lanes,
                     Cycle done, Stall reason = Stall::memory);
   void await_constant(Slot& slot, const isa::Instruction& instruction, isa::LaneMask lanes,
                       Cycle now);
-  void occupy_memory_pipe(Cycle until);
+  void occupy_data_path(Cycle start, unsigned cycles);
+  void enqueue(const Slot& slot, Cycle start, Cycle now);
+  void open_queues(Cycle cycle);
+  Cycle end_of_work(Cycle now) const;
   Tracer* tracer_of(const Slot& slot) const {
     return slot.is_traced ? core_.listeners.tracer() : nullptr;
   }
@@ -81,12 +87,18 @@ class Pipeline final : public Runner {
   SharedPort& shared_;
   LoadStoreUnit load_store_unit_;
   std::vector<IssueStage> stages_;
+  std::vector<AccessQueue> queues_;  ///< by stage
   std::vector<Slot> slots_;
   std::vector<Tenancy> tenancies_;  ///< by group slot
   unsigned run_ahead_;
+  unsigned collectors_;
   bool overflows_host_cache_;
-  unsigned last_memory_stage_ = 0;  ///< has the last call on the load/store unit
-  Cycle memory_pipe_free_ = 0;
+  Counter data_path_cycles_;
+  const Launch* launch_ = nullptr;
+  unsigned last_sharing_stage_ = 0;  ///< has the last call on the units that all share
+  Cycle data_path_free_ = 0;
+  Cycle constant_path_free_ = 0;
+  Reductions reductions_;
   Cycle next_group_end_ = never;
   std::uint64_t arrivals_ = 0;
   std::uint64_t last_code_line_ = 0;

@@ -18,19 +18,36 @@ struct Reach {
   Space in_vram = Space::global;
   bool spun = false;  ///< a swap that changed nothing, as when a lock is taken already
 
+  isa::LaneMask constants() const { return arguments | (in_vram == Space::constant ? vram : 0); }
+
   /// The record for `lanes`, which went to `space`.
   Access record(const Warp& warp, const isa::Instruction& instruction, Space space,
                 isa::LaneMask lanes) const {
-    return {{.launch = static_cast<std::uint32_t>(warp.launch->whole.number),
-             .pc = warp.launch->offset_of(instruction),
-             .sm = static_cast<std::uint16_t>(warp.sm),
-             .warp = static_cast<std::uint16_t>(warp.slot),
-             .kind = instruction.kind,
-             .space = space,
-             .bytes = instruction.bytes,
-             .hint = instruction.hint},
-            lanes,
-            addresses};
+    Access access{{.launch = static_cast<std::uint32_t>(warp.launch->whole.number),
+                   .pc = warp.launch->offset_of(instruction),
+                   .sm = static_cast<std::uint16_t>(warp.sm),
+                   .warp = static_cast<std::uint16_t>(warp.slot),
+                   .kind = instruction.kind,
+                   .space = space,
+                   .bytes = instruction.bytes,
+                   // No other SM can see a stack.
+                   .hint = space == Space::stack ? isa::CacheHint::none : instruction.hint},
+                  lanes,
+                  addresses};
+    if (instruction.kind == isa::Kind::atomic) [[unlikely]] {
+      access.is_combined =
+          addresses.lowest == addresses.highest && warp.launch->code.combines(instruction);
+      access.is_increment = space == Space::shared && is_increment(warp, instruction, lanes);
+    }
+    return access;
+  }
+
+ private:
+  static bool is_increment(const Warp& warp, const isa::Instruction& atomic, isa::LaneMask lanes) {
+    if (atomic.atomic != isa::AtomicOperation::add || atomic.rd != 0) return false;
+    bool all_one = atomic.bytes == isa::word_bytes;
+    for (const unsigned lane : isa::Each{lanes}) all_one &= warp.row(atomic.row2)[lane] == 1;
+    return all_one;
   }
 };
 

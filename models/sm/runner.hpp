@@ -9,6 +9,7 @@
 #include "models/sm/executor.hpp"
 #include "models/sm/host_unit.hpp"
 #include "models/sm/instruction_cache.hpp"
+#include "models/sm/l1_banks.hpp"
 #include "models/sm/residents.hpp"
 #include "models/sm/tickets.hpp"
 #include "models/sm/units.hpp"
@@ -29,8 +30,9 @@ struct Core {
   tlm::tlm_initiator_socket<>& host_socket;
 
   const SmShape shape{setup.config};
-  const Units units{setup.config};
+  const Units units{setup.config, shape.schedulers};
   const SharedBanks shared_banks{setup.config};
+  const L1Banks l1_banks{setup.config, shared_banks};
   const Clock clock{shape.clock_mhz};
   Alarm alarm{clock};
   Tickets tickets{alarm};

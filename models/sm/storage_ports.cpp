@@ -80,8 +80,9 @@ SharedPort::Timing SharedPort::time(const WorkGroup& group, const Access& access
   request_.cycle = start;
   request_.access = &access;
   request_.passes = 1;
+  request_.conflicts = 0;
   const unsigned latency = send_whole(start);
-  return {latency, std::max(request_.passes, 1U)};
+  return {latency, std::max(request_.passes, 1U), request_.conflicts};
 }
 
 /// One run of bytes a cycle. Each lane of an atomic is a run of its own, read and then written.
@@ -90,12 +91,12 @@ SharedPort::Timing SharedPort::time(const WorkGroup& group, const Access& access
   const bool reads = access.origin.kind != isa::Kind::store;
   const bool writes = access.origin.kind != isa::Kind::load;
   Timing timing;
-  for (isa::LaneMask rest = access.lanes; rest != 0; ++timing.passes) {
+  for (isa::LaneMask rest = access.lanes; rest != 0; ++timing.cycles) {
     const ByteRun run =
         first_run(access, reads && writes ? isa::lane_bit(isa::lowest_lane(rest)) : rest);
     rest &= ~run.lanes;
     const std::uint64_t offset = run.address - HEDDLE_SHARED_BASE;
-    unsigned cycles = timing.passes;
+    unsigned cycles = timing.cycles;
     const auto send = [&](tlm::tlm_command command) {
       cycles += send_plain(command, group.shared_offset + offset,
                            group.shared.subspan(offset, run.bytes), start + cycles);
@@ -104,6 +105,7 @@ SharedPort::Timing SharedPort::time(const WorkGroup& group, const Access& access
     if (writes) send(tlm::TLM_WRITE_COMMAND);
     timing.latency = std::max(timing.latency, cycles);
   }
+  timing.conflicts = timing.cycles - 1;
   return timing;
 }
 

@@ -100,7 +100,8 @@ class SharedPort final : public StoragePort {
  public:
   struct Timing {
     unsigned latency = 0;
-    unsigned passes = 0;  ///< cycles for which it holds the load/store unit
+    unsigned cycles = 0;  ///< for which it holds the data path
+    unsigned conflicts = 0;
   };
 
   SharedPort(tlm::tlm_initiator_socket<>& socket, const Clock& clock)

@@ -35,31 +35,33 @@ void TimeEstimate::measure(const Warp& warp, const isa::Instruction& instruction
                            const Reach& reach, Sample& sample) {
   constexpr unsigned most_skips = 31;
   const std::uint64_t traffic = work_.read_sectors + work_.written_sectors;
-  const isa::LaneMask constants =
-      reach.arguments | (reach.in_vram == Space::constant ? reach.vram : 0);
-  unsigned passes = 0;
+  const isa::LaneMask constants = reach.constants();
+  unsigned cycles = 0;
   unsigned latency = 0;
   if (constants != 0) {
-    passes = ConstantCache::passes(reach.record(warp, instruction, Space::constant, constants));
-    latency = core_.constants.latency();
+    latency = core_.constants.latency() - 1 +
+              ConstantCache::passes(reach.record(warp, instruction, Space::constant, constants));
   }
   if (reach.shared != 0) {
-    passes +=
-        core_.shared_banks.passes(reach.record(warp, instruction, Space::shared, reach.shared));
-    latency = core_.shared_banks.latency();
+    const SharedBanks::Cost cost =
+        core_.shared_banks.cost_of(reach.record(warp, instruction, Space::shared, reach.shared));
+    cycles = cost.cycles;
+    latency = cost.latency;
   }
   if ((reach.vram & ~constants) != 0) {
     const Access access = reach.record(warp, instruction, reach.in_vram, reach.vram);
-    for (const Coalescer::Line& line : coalescer_.lines_of(access)) {
-      latency = std::max(latency, visit(access.origin, line));
-      ++passes;
+    const std::span lines = coalescer_.lines_of(access);
+    const L1Banks::Cost cost = core_.l1_banks.cost_of(access, lines);
+    for (const Coalescer::Line& line : lines) {
+      latency = std::max(latency, visit(access.origin, line) + cost.delay);
     }
+    cycles += cost.cycles;
   }
+  if (cycles != 0) cycles = std::max(cycles, core_.units[isa::Work::memory].interval);
   const bool stayed_inside = traffic == work_.read_sectors + work_.written_sectors;
   const unsigned streak =
       stayed_inside && sample.instruction == &instruction ? sample.streak + 1 : 0;
-  sample = {&instruction, std::max(passes, core_.units[isa::Work::memory].interval),
-            latency + std::max(passes, 1U) - 1, streak, std::min(streak / 2, most_skips)};
+  sample = {&instruction, cycles, latency, streak, std::min(streak / 2, most_skips)};
 }
 
 /// Counts the traffic of one line, and gives its latency.
@@ -68,8 +70,10 @@ unsigned TimeEstimate::visit(const Origin& origin, const Coalescer::Line& line) 
   const std::uint32_t number = line.offset >> line_shift_;
   const bool writes = origin.kind == isa::Kind::store;
   unsigned beyond_l1 = line.sectors;
-  if (origin.kind == isa::Kind::load || (writes && origin.space == Space::stack)) {
-    beyond_l1 = l1_.touch(number, line.sectors);
+  const bool streams = origin.hint == isa::CacheHint::streaming;
+  const bool reads_l1 = origin.kind == isa::Kind::load && origin.hint != isa::CacheHint::coherent;
+  if (reads_l1 || (writes && origin.space == Space::stack)) {
+    beyond_l1 = l1_.touch(number, line.sectors, streams);
     if (beyond_l1 == 0) return figures.l1_latency;
   }
   (writes ? work_.written_sectors : work_.read_sectors) += std::popcount(beyond_l1);
@@ -77,7 +81,7 @@ unsigned TimeEstimate::visit(const Origin& origin, const Coalescer::Line& line) 
   if (line.atomic_turns != 0 && std::exchange(last_atomic_line_, line.offset) == line.offset) {
     work_.atomic_turns += line.atomic_turns;
   }
-  const unsigned beyond_l2 = core_.memory_sketch.l2.touch(number, beyond_l1);
+  const unsigned beyond_l2 = core_.memory_sketch.l2.touch(number, beyond_l1, streams);
   const unsigned new_sectors = std::popcount(beyond_l2);
   // Written sectors stay in L2, and cost DRAM nothing until it is full and pushes as many out.
   l2_filled_ += new_sectors * sector_bytes * sms_used_;
@@ -102,7 +106,7 @@ std::array<double, TimeEstimate::resource_count> TimeEstimate::take_demands() {
   const auto cycles = [](double amount, double rate) { return rate > 0 ? amount / rate : 0; };
   const double read = work.read_sectors * sector_bytes;
   const double written = work.written_sectors * sector_bytes;
-  demands[static_cast<unsigned>(Pipe::memory)] = work.passes;
+  demands[static_cast<unsigned>(Pipe::memory)] = work.path_cycles;
   demands[port_in] = cycles(read, figures.port_bytes_per_cycle);
   demands[port_out] = cycles(written, figures.port_bytes_per_cycle);
   demands[l2] = cycles((read + written) * sms_used_, figures.l2_bytes_per_cycle);

@@ -48,9 +48,11 @@ class TimeEstimate {
     } else {
       measure(warp, instruction, reach, sample);
     }
-    work_.passes += sample.passes;
+    work_.path_cycles += sample.path_cycles;
     return sample.latency;
   }
+
+  void count_shuffle() { work_.path_cycles += core_.units[isa::Work::memory].interval; }
 
   /// The end of a stretch that began at `start`, did the work counted since the last call, and
   /// whose longest chain took `chain` cycles.
@@ -60,13 +62,13 @@ class TimeEstimate {
   /// An instruction that keeps hitting in L1 or shared memory is measured only now and then.
   struct Sample {
     const isa::Instruction* instruction = nullptr;
-    unsigned passes = 0;
+    unsigned path_cycles = 0;
     unsigned latency = 0;
     unsigned streak = 0;
     unsigned skips = 0;
   };
   struct Work {
-    std::uint64_t passes = 0;
+    std::uint64_t path_cycles = 0;
     std::uint64_t read_sectors = 0;  ///< from L2
     std::uint64_t written_sectors = 0;
     std::uint64_t dram_sectors = 0;

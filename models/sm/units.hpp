@@ -2,7 +2,9 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <string>
+#include <vector>
 
 #include "heddle/isa/instruction.hpp"
 #include "heddle/support/config.hpp"
@@ -10,39 +12,58 @@
 namespace heddle {
 
 inline constexpr std::array<const char*, isa::work_classes> work_names{
-    "integer", "multiply", "divide", "fp32", "fp64", "special", "memory", "control"};
+    "integer", "multiply", "divide", "fp32", "fp64", "special", "convert", "memory", "control"};
 
-/// Each scheduler has one of each, except that all share the memory pipe.
-enum class Pipe : std::uint8_t { integer, fp32, fp64, special, control, memory };
-inline constexpr unsigned pipe_count = 6;
+/// Each scheduler has one of each, unless Units says that all share it.
+enum class Pipe : std::uint8_t { integer, multiply, fp32, fp64, special, control, memory };
+inline constexpr unsigned pipe_count = 7;
 
-/// The SM's pipelines. A unit's width is the warp size over its interval.
+/// The SM's pipelines. A unit's width is the warp size over its interval. The defaults are
+/// Turing's, from the table of throughputs in CUDA's programming guide and from GPGPU-Sim.
 class Units {
  public:
   struct Timing {
     Pipe pipe;
     unsigned interval;
     unsigned latency;
+    bool is_shared = false;
+    unsigned sm_interval = 0;  ///< of an arithmetic unit that all schedulers share
   };
 
-  explicit Units(Config& config) {
+  Units(Config& config, unsigned schedulers) {
     using isa::Work;
     const bool unified =
         config.flag("sm.unified_alu", false, "Integer and FP32 instructions share one pipeline");
+    const Pipe fp32 = unified ? Pipe::integer : Pipe::fp32;
+    const auto choose = [&](const std::string& name, const std::vector<std::string>& choices) {
+      const std::map<std::string, Pipe> pipes{{"integer", Pipe::integer},
+                                              {"fp32", fp32},
+                                              {"special", Pipe::special},
+                                              {"own", Pipe::multiply}};
+      return pipes.at(config.choice("unit." + name + ".pipe", choices,
+                                    "The pipeline that takes " + name + " instructions"));
+    };
     declare(config, Work::integer, {Pipe::integer, 2, 4});
-    declare(config, Work::multiply, {Pipe::integer, 2, 4});
-    declare(config, Work::divide, {Pipe::special, 8, 32});
-    declare(config, Work::fp32, {unified ? Pipe::integer : Pipe::fp32, 2, 4});
-    declare(config, Work::fp64, {Pipe::fp64, 64, 56});
+    declare(config, Work::multiply, {choose("multiply", {"fp32", "integer", "own"}), 2, 4});
+    declare(config, Work::divide, {choose("divide", {"special", "integer"}), 8, 32});
+    declare(config, Work::fp32, {fp32, 2, 4});
     declare(config, Work::special, {Pipe::special, 8, 18});
+    declare(config, Work::convert, {choose("convert", {"special", "integer", "fp32"}), 8, 18});
     declare(config, Work::control, {Pipe::control, 1, 5});
-    declare(config, Work::memory, {Pipe::memory, 1, 0});
+    declare(config, Work::memory, {Pipe::memory, 2, 0, true});
+
+    Timing& fp64 = declare(config, Work::fp64, {Pipe::fp64, 64, 56});
+    fp64.is_shared = config.flag("unit.fp64.shared", true,
+                                 "The schedulers' FP64 units form one for the SM, if "
+                                 "sm.schedulers divides their interval") &&
+                     fp64.interval % schedulers == 0;
+    fp64.sm_interval = fp64.interval / schedulers;
   }
 
   const Timing& operator[](isa::Work work) const { return timings_[static_cast<unsigned>(work)]; }
 
  private:
-  void declare(Config& config, isa::Work work, Timing timing) {
+  Timing& declare(Config& config, isa::Work work, Timing timing) {
     const std::string name = work_names[static_cast<unsigned>(work)];
     timing.interval =
         config.integer("unit." + name + ".interval", timing.interval, {1, 4096}, "cycles",
@@ -52,7 +73,7 @@ class Units {
           config.integer("unit." + name + ".latency", timing.latency, {1, 4096}, "cycles",
                          "From one " + name + " instruction to one that needs it");
     }
-    timings_[static_cast<unsigned>(work)] = timing;
+    return timings_[static_cast<unsigned>(work)] = timing;
   }
 
   std::array<Timing, isa::work_classes> timings_{};

@@ -4,5 +4,6 @@ heddle_library(basics
   USES fmt::fmt PkgConfig::elfutils)
 
 heddle_library(support
-  SOURCES clock.cpp elf_image.cpp kernel_code.cpp local_bus.cpp shared_banks.cpp timing_port.cpp
+  SOURCES clock.cpp combining_atomics.cpp elf_image.cpp kernel_code.cpp local_bus.cpp
+          shared_banks.cpp timing_port.cpp
   USES heddle::basics heddle::isa heddle::systemc)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/support/combining_atomics.hpp"
+
 namespace heddle {
 
 KernelCode::KernelCode(std::uint64_t base, std::span<const std::byte> code,
@@ -29,6 +31,7 @@ KernelCode::KernelCode(std::uint64_t base, std::span<const std::byte> code,
     if (joins_[index] != 0) continue;
     joins_[index] = joins_[index + instructions_[index].length / instruction_bytes - 1];
   }
+  combines_ = find_combining_atomics(*this);
 }
 
 bool KernelCode::matches(std::uint64_t base, std::span<const std::byte> code) const {

@@ -14,16 +14,16 @@ class TagSketch {
   void resize(std::uint64_t lines) { sets_.assign(lines / 2, {}); }
   std::uint64_t lines() const { return sets_.size() * 2; }
 
-  /// Brings in `sectors` of line number `line`, and returns those that were not there.
-  unsigned touch(std::uint32_t line, unsigned sectors) {
+  /// Brings in `sectors` of line number `line`, and returns those that were not there. A line that
+  /// `streams` does not become the more recent.
+  unsigned touch(std::uint32_t line, unsigned sectors, bool streams = false) {
     if (sets_.empty()) return sectors;
     constexpr std::uint32_t golden_ratio = 0x9E3779B9;
     Set& set = sets_[std::uint64_t{line * golden_ratio} * sets_.size() >> 32U];
-    if (set[0].line != line) {
-      std::swap(set[0], set[1]);
-      if (set[0].line != line) set[0] = {line, 0};
-    }
-    return sectors & ~std::exchange(set[0].sectors, set[0].sectors | sectors);
+    if (set[0].line != line && !streams) std::swap(set[0], set[1]);
+    Tag& tag = set[set[0].line != line && streams ? 1 : 0];
+    if (tag.line != line) tag = {line, 0};
+    return sectors & ~std::exchange(tag.sectors, tag.sectors | sectors);
   }
 
  private:

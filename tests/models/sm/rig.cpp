@@ -139,6 +139,7 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
   void wake() override {
     while (started_ < job_.groups && started_ - finished_ < launch_.occupancy.groups) {
       sm_.start_group({started_++, 0, 0});
+      launch_.groups_started = started_;
     }
   }
 
@@ -189,6 +190,7 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
     LineAccess& line = *payload.get_extension<LineAccess>();
     line.missed = payload.is_read();
     outcome_.line_origins.push_back(line.origin);
+    outcome_.line_bytes.push_back(line.written);
     outcome_.lines.push_back({static_cast<unsigned>(payload.get_address() - data_offset),
                               line.sectors, line.whole, line.atomic_turns});
   }

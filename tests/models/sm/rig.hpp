@@ -11,6 +11,7 @@
 #include "heddle/support/access.hpp"
 #include "heddle/support/counters.hpp"
 #include "heddle/support/launch.hpp"
+#include "models/support/line_access.hpp"
 
 namespace heddle {
 class SmSlot;
@@ -71,6 +72,7 @@ struct Outcome {
   std::vector<Issued> issues;
   std::vector<LineSeen> lines;
   std::vector<Origin> line_origins;
+  std::vector<ByteMasks> line_bytes;
   std::vector<std::pair<Origin, isa::LaneMask>> accesses;
 
   /// The cycles from the first issue of one instruction to the first of another.

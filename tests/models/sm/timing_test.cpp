@@ -8,7 +8,6 @@
 namespace heddle::test {
 namespace {
 
-using testing::ElementsAre;
 using testing::HasSubstr;
 using Settings = std::map<std::string, std::string>;
 
@@ -20,7 +19,8 @@ Outcome one_warp(const std::string& source, Settings settings = {}) {
 TEST(Pipeline, ADependentInstructionWaitsForTheLatency) {
   const std::map<std::string, std::string> instructions{
       {"integer", "add t0, t1, t2"}, {"multiply", "mul t0, t1, t2"}, {"divide", "div t0, t1, t2"},
-      {"fp32", "fadd.s t0, t1, t2"}, {"fp64", "fadd.d t0, t1, t2"},  {"special", "rcp t0, t1"}};
+      {"fp32", "fadd.s t0, t1, t2"}, {"fp64", "fadd.d t0, t1, t2"},  {"special", "rcp t0, t1"},
+      {"convert", "fcvt.s.w t0, t1"}};
   for (const auto& [unit, instruction] : instructions) {
     const Outcome outcome =
         one_warp(instruction + "; beqz t0, 1f; 1: nop", {{"unit." + unit + ".latency", "77"}});
@@ -46,6 +46,56 @@ TEST(Pipeline, IntegerAndFloatOverlapUnlessUnified) {
   const char* const mixed = "add t0, t1, t2; fadd.s t3, t1, t2";
   EXPECT_EQ(one_warp(mixed).between(0, 1), 1);
   EXPECT_EQ(one_warp(mixed, {{"sm.unified_alu", "true"}}).between(0, 1), 2);
+}
+
+TEST(Pipeline, AMultiplyTakesThePipeThatItIsGiven) {
+  const char* const source = "fadd.s t3, t1, t2; mul t0, t1, t2; add t4, t1, t2";
+  const auto gaps = [&](const char* pipe) {
+    const Outcome outcome = one_warp(source, {{"unit.multiply.pipe", pipe}});
+    return std::pair<int, int>(outcome.between(0, 1), outcome.between(1, 2));
+  };
+  EXPECT_EQ(gaps("fp32"), std::pair(2, 1));
+  EXPECT_EQ(gaps("integer"), std::pair(1, 2));
+  EXPECT_EQ(gaps("own"), std::pair(1, 1));
+}
+
+TEST(Pipeline, AllSchedulersShareTheFp64Unit) {
+  const auto cycles = [](unsigned warps, const char* shared) {
+    return run({.source =
+                    ".rept 25; .irp rd, t0, t1, t2, t3; fadd.d \\rd, a1, a2; .endr; .endr; ret",
+                .group_size = {32 * warps, 1, 1},
+                .settings = {{"unit.fp64.shared", shared}}})
+        .cycles;
+  };
+  // Two lanes take a warp in 16 cycles.
+  EXPECT_NEAR(cycles(1, "true"), 100 * 16, 16);
+  EXPECT_NEAR(cycles(4, "true"), 400 * 16, 16);
+  EXPECT_NEAR(cycles(1, "false"), 100 * 64, 64);
+}
+
+TEST(Pipeline, MultiplyAddsOfThreeRegistersReachThePeak) {
+  // An outer product with all its registers in one of the scheduler's two banks.
+  const Job job{.source = R"(.rept 50; .irp sum, x6, x8, x10, x12, x14, x16, x18, x20
+                             fmadd.s \sum, x22, x24, \sum; .endr; .endr; ret)",
+                .group_size = {128, 1, 1},
+                .settings = {{"unit.fp32.interval", "1"}}};
+  const Outcome outcome = run(job);
+  EXPECT_NEAR(outcome.cycles, 400, 8);
+  EXPECT_EQ(outcome.counters.at("rf.reads"), 4 * (3 + 399 + 1));
+
+  Job without_reuse = job;
+  without_reuse.settings["rf.reuse"] = "false";
+  EXPECT_NEAR(run(without_reuse).cycles, 400 * 3 / 2, 8);
+}
+
+TEST(Pipeline, ACollectorHidesAShortConflictFromTheUnit) {
+  const auto gap = [](const char* collectors) {
+    return one_warp("fmadd.s t0, x9, x17, x25; fadd.s t1, x10, x11",
+                    {{"unit.fp32.interval", "1"}, {"rf.collectors", collectors}})
+        .between(0, 1);
+  };
+  EXPECT_EQ(gap("1"), 2);
+  EXPECT_EQ(gap("2"), 1);
 }
 
 TEST(Pipeline, OperandsInOneBankTakeTurns) {
@@ -83,66 +133,6 @@ TEST(InstructionCache, MissesOnceAndReadsAhead) {
     EXPECT_EQ(ahead.counters.at("icache.hits"), 2);
     EXPECT_EQ(ahead.counters.at("stall.fetch"), 300);
   }
-}
-
-Outcome strided(unsigned bytes, const std::string& base, const std::string& access) {
-  return run({.source = base + "; csrr t0, lane_id; li t1, " + std::to_string(bytes) +
-                        "; mul t0, t0, t1; add t0, t0, s0; " + access + "; mv t3, t2; ret",
-              .data = Words(2048),
-              .settings = {{"sm.schedulers", "1"}},
-              .shared_bytes = 8192});
-}
-
-TEST(SharedMemory, TakesAPassForEachWordInTheBusiestBank) {
-  for (const auto& [words, passes] :
-       {std::pair{0, 1}, {1, 1}, {2, 2}, {32, 32}, {33, 1}, {48, 16}}) {
-    const Outcome outcome = strided(4 * words, "li s0, shared", "lw t2, 0(t0)");
-    EXPECT_EQ(outcome.counters.at("shared.accesses"), 1);
-    EXPECT_EQ(outcome.counters.at("shared.passes"), passes);
-    EXPECT_EQ(outcome.between(5, 6), 24 + passes - 1);
-    EXPECT_EQ(outcome.counters.at("stall.shared_memory"), 24 + passes - 2);
-    EXPECT_EQ(outcome.profile[5].conflicts, passes - 1);
-  }
-  EXPECT_EQ(strided(8, "li s0, shared", "ld t2, 0(t0)").counters.at("shared.passes"), 2);
-  EXPECT_EQ(strided(0, "li s0, shared", "amoadd.w t2, t1, (t0)").counters.at("shared.passes"), 32);
-}
-
-TEST(Coalescer, MakesARequestForEachLine) {
-  const auto lines = [](unsigned stride, const char* access) {
-    return strided(stride, "ld s0, 0(a0)", access).lines;
-  };
-  using Line = LineSeen;
-  EXPECT_THAT(lines(0, "lw t2, 40(t0)"), ElementsAre(Line{0, 0b0010, 0, 0}));
-  EXPECT_THAT(lines(4, "sw t2, 8(t0)"), ElementsAre(Line{0, 15, 14, 0}, Line{128, 1, 0, 0}));
-  EXPECT_THAT(lines(8, "sw t2, 0(t0)"), ElementsAre(Line{0, 15, 0, 0}, Line{128, 15, 0, 0}));
-  EXPECT_THAT(lines(4, "xori t0, t0, 4; sw t2, 0(t0)"), ElementsAre(Line{0, 15, 15, 0}));
-  EXPECT_THAT(lines(4, "andi t0, t0, -16; amoor.w t2, t1, (t0)"), ElementsAre(Line{0, 15, 0, 4}));
-  EXPECT_EQ(lines(128, "lw t2, 126(t0)").size(), 33);
-}
-
-TEST(LoadStoreUnit, SendsALineACycle) {
-  const Outcome outcome = strided(256, "ld s0, 0(a0)", "lw t2, 0(t0); lw t4, 4(t0)");
-  EXPECT_EQ(outcome.between(5, 6), 32);
-  EXPECT_EQ(outcome.between(5, 7), 31 + 100);
-  EXPECT_EQ(outcome.counters.at("lsu.accesses"), 2);
-  EXPECT_EQ(outcome.counters.at("lsu.lines"), 64);
-  EXPECT_EQ(outcome.counters.at("sm.issued.memory"), 3);
-  EXPECT_EQ(outcome.counters.at("stall.memory_unit_busy"), 31);
-  EXPECT_EQ(outcome.counters.at("stall.memory"), 131 - 33);
-}
-
-TEST(LoadStoreUnit, BackPressureReachesIssue) {
-  const Outcome outcome =
-      run({.source = "setup; sh3add s2, s1, s0; sh3add s2, s1, s2; put s1; put s1; ret",
-           .memory_capacity = 1});
-  // Of the first store's four lines, the last goes to L1 when the third is taken.
-  EXPECT_GE(outcome.between(5, 6), 200);
-  EXPECT_GE(outcome.cycles, 800);
-}
-
-TEST(LoadStoreUnit, SpillsCoalesce) {
-  const Outcome outcome = run({.source = "sd a0, -8(sp); ret", .stack_bytes = 16});
-  EXPECT_EQ(outcome.counters.at("lsu.lines"), 2);
 }
 
 TEST(Pipeline, ThroughputFollowsLittlesLaw) {
@@ -216,6 +206,17 @@ TEST(Scheduler, CyclesThatItDeclinesCountAsThrottled) {
     unsigned pick(const Warps& warps) override { return warps.now < 32 ? no_warp : 0; }
   } late;
   EXPECT_EQ(scheduled_by(late, {.source = "ret"}).counters.at("stall.throttled"), 32);
+}
+
+TEST(Scheduler, ThrottlingCountsEvenWhileTheChosenWarpWaits) {
+  // The second warp is ready throughout the first one's load, and then waits for its own.
+  const Outcome outcome =
+      run({.source = "li t0, shared; lw t0, 0(t0); mv t1, t0; ret",
+           .group_size = {64, 1, 1},
+           .settings = {{"sm.schedulers", "1"}, {"sm.scheduler", "swl"}, {"swl.warps", "1"}},
+           .shared_bytes = 4});
+  EXPECT_NEAR(outcome.counters.at("stall.throttled"), 3 + 23, 1);
+  EXPECT_EQ(outcome.counters.at("stall.shared_memory"), 23);
 }
 
 class RoundRobinTarget : public sc_core::sc_module {

@@ -42,8 +42,18 @@ enum class Kind : std::uint8_t {
 };
 
 /// The class of work, which decides an instruction's pipeline and latency.
-enum class Work : std::uint8_t { integer, multiply, divide, fp32, fp64, special, memory, control };
-inline constexpr unsigned work_classes = 8;
+enum class Work : std::uint8_t {
+  integer,
+  multiply,
+  divide,
+  fp32,
+  fp64,  ///< with all conversions from and to 64 bits
+  special,
+  convert,  ///< the other conversions, and counts of bits
+  memory,
+  control,
+};
+inline constexpr unsigned work_classes = 9;
 
 enum class CsrOperation : std::uint8_t { read, write, set, clear };
 

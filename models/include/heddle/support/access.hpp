@@ -28,6 +28,8 @@ struct Access {
   /// As the kernel sees them, except that a stack address is replaced by its place in VRAM. Only
   /// those of `lanes` count.
   const isa::Addresses& addresses;
+  bool is_combined = false;   ///< an atomic whose lanes have been made one
+  bool is_increment = false;  ///< an atomic in shared memory that adds 1, and has no result
 };
 
 }  // namespace heddle

@@ -18,7 +18,7 @@ struct InstructionProfile {
   std::uint64_t splits = 0;     ///< issues after which its lanes went different ways
   std::uint64_t merges = 0;     ///< issues at which lanes that had been apart were together again
   std::uint64_t cycles = 0;     ///< warp-cycles spent waiting to issue it, and issuing it
-  std::uint64_t conflicts = 0;  ///< shared-memory passes or cache lines beyond the first
+  std::uint64_t conflicts = 0;  ///< passes lost to bank conflicts, or cache lines beyond the first
 };
 
 /// A module's code, decoded once for all SMs and launches. There is an entry for each word, as if
@@ -43,6 +43,10 @@ class KernelCode {
   const isa::Instruction& at(std::uint64_t pc) const { return instructions_[index_of(pc)]; }
   /// Where lanes that part at `pc` meet again; 0 if the table has no entry.
   std::uint64_t join_of(std::uint64_t pc) const { return joins_[index_of(pc)]; }
+  /// Whether this atomic, one of instructions(), makes one of lanes that all have the same address.
+  bool combines(const isa::Instruction& atomic) const {
+    return combines_[&atomic - instructions()];
+  }
   /// A bit for each register below x32 that some instruction writes.
   std::uint32_t written_registers() const { return written_registers_; }
   /// One more than the highest register that any names, and at least 32.
@@ -53,6 +57,7 @@ class KernelCode {
   std::vector<std::byte> bytes_;
   std::vector<isa::Instruction> instructions_;
   std::vector<std::uint64_t> joins_;
+  std::vector<bool> combines_;
   std::uint32_t written_registers_ = 0;
   unsigned register_rows_ = isa::base_registers;
 };

@@ -26,6 +26,7 @@ struct WarpAccess : Extension<WarpAccess> {
   const Access* access = nullptr;
   /// For the target to set: the cycles until it can take the next access.
   unsigned passes = 1;
+  unsigned conflicts = 0;  ///< for the target to set, if it wants them in the profile
 };
 
 }  // namespace heddle

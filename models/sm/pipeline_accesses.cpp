@@ -1,0 +1,115 @@
+// The part of the pipeline that times loads, stores and atomics.
+
+#include <algorithm>
+
+#include "models/sm/pipeline.hpp"
+
+namespace heddle {
+
+/// `operands` is when those are there. The spaces that it reaches then take their turns.
+[[gnu::noinline]] void Pipeline::issue_access(Slot& slot, const isa::Instruction& instruction,
+                                              Cycle now, Cycle operands) {
+  Warp& warp = *slot.warp;
+  const Reach& reach = core_.memory.last_reach();
+  const isa::LaneMask constants = reach.constants();
+  const bool uses_data_path = (reach.shared | reach.host | (reach.vram & ~constants)) != 0;
+  const Cycle start = std::max(operands, uses_data_path ? data_path_free_ : constant_path_free_);
+  Cycle turn = start;
+  std::uint64_t& conflicts = warp.launch->profile_of(instruction).conflicts;
+
+  const auto record = [&](Space space, isa::LaneMask lanes) {
+    const Access access = reach.record(warp, instruction, space, lanes);
+    if (Tracer* const tracer = tracer_of(slot)) tracer->accessed(access, turn);
+    return access;
+  };
+  const auto read_constants = [&](Space space, isa::LaneMask lanes) {
+    const auto [done, passes] = core_.constants.load(warp, instruction, record(space, lanes), turn);
+    await_result(slot, instruction, lanes, done, Stall::constant);
+    conflicts += passes - 1;
+    constant_path_free_ = turn += passes;
+  };
+  if (reach.arguments != 0) read_constants(Space::arguments, reach.arguments);
+  if (reach.shared != 0) {
+    const auto timing = shared_.time(*warp.group, record(Space::shared, reach.shared), turn);
+    slot.scoreboard.write_all(instruction, {turn + timing.latency, Stall::shared_memory});
+    conflicts += timing.conflicts;
+    turn += timing.cycles;
+  }
+  if (reach.vram != 0 && reach.in_vram == Space::constant) {
+    read_constants(Space::constant, reach.vram);
+  } else if (reach.vram != 0) {
+    const auto sent = load_store_unit_.send(warp, {&slot.stage->scheduler(), slot.number},
+                                            instruction, record(reach.in_vram, reach.vram), turn);
+    if (is_reduction(instruction)) {
+      sent.done == never ? reductions_.begin() : reductions_.note(sent.done);
+    } else {
+      await_result(slot, instruction, reach.vram, sent.done);
+    }
+    slot.has_stored |= (instruction.kind == isa::Kind::store || is_reduction(instruction)) &&
+                       reach.in_vram == Space::global;
+    conflicts += sent.lines - 1;
+    turn += sent.cycles;
+  }
+  if (reach.host != 0) {
+    await_result(slot, instruction, reach.host,
+                 core_.host.send(warp, instruction, record(Space::host, reach.host), turn));
+    ++turn;
+  }
+  if (uses_data_path) occupy_data_path(start, turn - start);
+  enqueue(slot, start, now);
+}
+
+void Pipeline::await_result(Slot& slot, const isa::Instruction& instruction, isa::LaneMask lanes,
+                            Cycle done, Stall reason) {
+  if (done == never) {
+    ++slot.open_tickets;
+    slot.scoreboard.begin_load(instruction, lanes, unknown_cycle);
+  } else if (lanes == slot.warp->paths.live() || reason != Stall::memory) {
+    slot.scoreboard.write_all(instruction, {done, reason});
+  } else {
+    slot.scoreboard.begin_load(instruction, lanes, done);
+  }
+}
+
+/// An operand from the constant bank costs nothing, unless the cache has to fetch it.
+[[gnu::noinline]] void Pipeline::await_constant(Slot& slot, const isa::Instruction& instruction,
+                                                isa::LaneMask lanes, Cycle now) {
+  const Cycle there = core_.constants.read_operand(*slot.warp, instruction, lanes, now);
+  if (there == never) {
+    await_result(slot, instruction, lanes, never);
+  } else if (there > now) {
+    slot.not_before = later(slot.not_before, {there, Stall::constant});
+  }
+}
+
+void Pipeline::occupy_data_path(Cycle start, unsigned cycles) {
+  cycles = std::max(cycles, core_.units[isa::Work::memory].interval);
+  data_path_free_ = start + cycles;
+  data_path_cycles_ += cycles;
+}
+
+void Pipeline::enqueue(const Slot& slot, Cycle start, Cycle now) {
+  AccessQueue& queue = queues_[slot.stage - stages_.data()];
+  queue.push(start);
+  slot.stage->set_memory_pipe_free(std::max(queue.has_room_at(), now + 1));
+  if (!load_store_unit_.is_held_up()) return;
+  for (IssueStage& stage : stages_) stage.set_memory_pipe_free(never);
+}
+
+/// L1 takes requests again from `cycle` on.
+void Pipeline::open_queues(Cycle cycle) {
+  for (unsigned index = 0; index < stages_.size(); ++index) {
+    const Cycle room = std::max(queues_[index].has_room_at(), cycle);
+    stages_[index].set_memory_pipe_free(load_store_unit_.is_held_up() ? never : room);
+  }
+}
+
+/// When a work-group whose warps have ended may leave. The launch's last ones stay for the work
+/// that no warp waits for, and `never` means that some of it has yet to be answered.
+Cycle Pipeline::end_of_work(Cycle now) const {
+  const auto& count = launch_->descriptor.group_count;
+  if (launch_->groups_started < std::uint64_t{count[0]} * count[1] * count[2]) return now;
+  return std::max(now, reductions_.done());
+}
+
+}  // namespace heddle
