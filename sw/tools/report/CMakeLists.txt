@@ -2,7 +2,7 @@ find_file(HEDDLE_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQU
 
 heddle_library(report
   SOURCES json.cpp metrics.cpp page.cpp source_profile.cpp statistics.cpp
-          statistics_file.cpp summary.cpp
+          statistics_file.cpp summary.cpp verdict.cpp
   USES heddle::isa heddle::run_files Boost::json)
 
 file(GLOB page_files CONFIGURE_DEPENDS page/*)

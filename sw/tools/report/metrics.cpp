@@ -1,22 +1,14 @@
 #include "sw/tools/report/metrics.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
 #include <cmath>
-#include <map>
 
 #include "models/pcie/link_shape.hpp"
-#include "models/support/stall.hpp"
 
 namespace heddle {
 namespace {
 
 constexpr double sector_bytes = 32;
 constexpr double word_bytes = 4;
-/// Above this share of its peak, a resource counts as the limit.
-constexpr double saturated = 0.6;
 
 double rounded(double value) { return std::round(value * 1e6) / 1e6; }
 
@@ -67,93 +59,6 @@ json::object energy_of(const json::object& counters, const json::object& config)
   return parts;
 }
 
-struct Limit {
-  std::string bound;
-  std::string reason;
-  double share = 0;
-};
-
-std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
-
-/// By arithmetic unit. Some serve several classes of instruction.
-std::map<std::string, double> busy_cycles(const json::object& counters,
-                                          const json::object& config) {
-  const bool unified = config.at("sm.unified_alu").as_bool();
-  const char* const integer = unified ? "arithmetic" : "integer";
-  const std::map<std::string, std::string> unit_of{
-      {"integer", integer}, {"multiply", integer},          {"fp32", unified ? integer : "fp32"},
-      {"fp64", "fp64"},     {"divide", "special-function"}, {"special", "special-function"}};
-  std::map<std::string, double> cycles;
-  for (const auto& [work, unit] : unit_of) {
-    cycles[unit] += number(counters, "sm.issued." + work) *
-                    number(config, fmt::format("unit.{}.interval", work));
-  }
-  return cycles;
-}
-
-Limit busiest_resource(const json::object& entry, const json::object& config,
-                       const json::object& peaks) {
-  const json::object& counters = entry.at("counters").as_object();
-  const double sm_cycles = std::max(1.0, number(entry, "cycles") * number(config, "sm.count"));
-  const double slots = sm_cycles * number(config, "sm.schedulers");
-  Limit busiest;
-  const auto consider = [&](const char* bound, const std::string& what, double used, double peak) {
-    if (peak <= 0 || used / peak <= busiest.share) return;
-    busiest = {bound, fmt::format("{} at {} of its peak", what, percent(used / peak)), used / peak};
-  };
-  const double dram_gbps = number(entry, "dram_gbps");
-  consider("memory", fmt::format("DRAM, moving {:.1f} GB/s, runs", dram_gbps), dram_gbps,
-           number(peaks, "dram_gbps"));
-  consider("memory", "L2 runs", l2_bytes(counters), number(peaks, "l2_gbps") * number(entry, "ns"));
-  const bool is_shared = number(counters, "shared.passes") > number(counters, "lsu.lines");
-  consider("memory",
-           is_shared ? "the load/store unit, mostly serving shared memory, runs"
-                     : "the load/store unit runs",
-           sum_of(counters, {"lsu.lines", "shared.passes"}), sm_cycles);
-  consider("compute", "instruction issue runs", number(counters, "sm.warp_instructions"), slots);
-  for (const auto& [unit, cycles] : busy_cycles(counters, config)) {
-    consider("compute", fmt::format("the {} unit runs", unit), cycles, slots);
-  }
-  return busiest;
-}
-
-Limit commonest_stall(const json::object& counters) {
-  const double slots = number(counters, "sm.issue_slots");
-  Limit commonest;
-  for (const StallReason& stall : stall_reasons) {
-    const double share = number(counters, fmt::format("stall.{}", stall.name)) / slots;
-    if (slots == 0 || share <= commonest.share) continue;
-    commonest = {stall.bound,
-                 fmt::format("no resource is saturated, and {} of issue slots {}", percent(share),
-                             stall.slots_that),
-                 share};
-  }
-  return commonest;
-}
-
-/// What makes a kernel ask more of the memories than its data needs.
-std::string memory_causes(const json::object& entry, const json::object& config) {
-  const json::object& counters = entry.at("counters").as_object();
-  const auto mean = [&](std::string_view part, std::string_view whole) {
-    return number(counters, part) / std::max(1.0, number(counters, whole));
-  };
-  constexpr double widest_access_bytes = 8;
-  const double coalesced_lines =
-      number(config, "sm.warp_size") * widest_access_bytes / number(config, "memory.line_bytes");
-  std::string causes;
-  if (const double lines = mean("lsu.lines", "lsu.accesses"); lines > 2 * coalesced_lines + 1) {
-    causes += fmt::format(" An access touches {:.0f} cache lines, and {} of reads hit L1.", lines,
-                          percent(number(entry, "l1_hit_rate")));
-  }
-  const double sm_cycles = number(entry, "cycles") * number(config, "sm.count");
-  const double passes = mean("shared.passes", "shared.accesses");
-  if (passes > 2 && number(counters, "shared.passes") > sm_cycles / 4) {
-    causes +=
-        fmt::format(" Bank conflicts make a shared-memory access take {:.1f} passes.", passes);
-  }
-  return causes;
-}
-
 }  // namespace
 
 json::object peaks_of(const json::object& config, double l2_bytes_per_cycle) {
@@ -198,30 +103,6 @@ void add_metrics(json::object& entry, json::object counters, const json::object&
             : nullptr;
   entry["estimated_energy_nj"] = timed ? json::value(energy_of(counters, config)) : nullptr;
   entry["counters"] = std::move(counters);
-}
-
-void add_verdict(json::object& entry, const json::object& config, const json::object& peaks) {
-  Limit limit = busiest_resource(entry, config, peaks);
-  if (limit.share < saturated) limit = commonest_stall(entry.at("counters").as_object());
-
-  const std::string name = text_of(entry.at("name"));
-  std::string verdict = fmt::format("{} is {}-bound: {}.", name, limit.bound, limit.reason);
-  if (limit.bound.empty()) {
-    limit.bound = "unknown";
-    verdict =
-        fmt::format("{} saturates no arithmetic unit; a timed run shows what limits it.", name);
-  }
-  if (limit.bound == "memory") verdict += memory_causes(entry, config);
-  constexpr double divergent_below = 0.75;
-  const double efficiency = number(entry, "simt_efficiency");
-  if (efficiency > 0 && efficiency < divergent_below) {
-    verdict += fmt::format(" Only {} of its lanes are active.", percent(efficiency));
-  }
-  if (number(entry, "launch_ns") > number(entry, "ns")) {
-    verdict += " Launching it takes longer than running it.";
-  }
-  entry["bound"] = limit.bound;
-  entry["verdict"] = verdict;
 }
 
 }  // namespace heddle

@@ -11,8 +11,4 @@ json::object peaks_of(const json::object& config, double l2_bytes_per_cycle);
 /// "cycles", "ns" and "occupancy", and appends them and the counters.
 void add_metrics(json::object& entry, json::object counters, const json::object& config);
 
-/// Adds "bound", a word for what limits a kernel, and "verdict", the reason in a sentence or two.
-/// `entry` has been through add_metrics().
-void add_verdict(json::object& entry, const json::object& config, const json::object& peaks);
-
 }  // namespace heddle

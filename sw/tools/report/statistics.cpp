@@ -6,6 +6,7 @@
 #include "sw/tools/files/files.hpp"
 #include "sw/tools/report/metrics.hpp"
 #include "sw/tools/report/source_profile.hpp"
+#include "sw/tools/report/verdict.hpp"
 
 namespace heddle {
 namespace {

@@ -163,9 +163,46 @@ class Statistics(CommandTest):
         body = "add t1, t0, t0\nmul t2, t0, t0\nfadd.s t3, t0, t0\n" * 8
         source = f'.kernel mix, ""\nli t0, 200\n1:\n{body}addi t0, t0, -1\nbnez t0, 1b\nret\n'
         launch = self.launch_file(source, "", "global = 4096\nlocal = 256", "mix.S")
-        for unified, unit in ("false", "integer"), ("true", "arithmetic"):
+        for unified, unit in ("false", "fp32"), ("true", "arithmetic"):
             stats, _ = self.simulate("--set", f"sm.unified_alu={unified}", launch)
             self.assertRegex(stats["profiles"][0]["verdict"], rf"the {unit} unit runs at (9.|100)%")
+
+    def verdict_on_loop(self, body, trips=20, *options):
+        """Each thread runs `body` with its number in t1 and the buffer in s0."""
+        source = (
+            '.kernel repeat, "global int* v", shared=1024, stack=1024\n'
+            f"ld s0, 0(a0)\ncsrr t1, global_id_x\nli t0, {trips}\n"
+            f"1:\n{body}\naddi t0, t0, -1\nbnez t0, 1b\nret\n"
+        )
+        launch = self.launch_file(
+            source, "v = { count = 1048576 }", "global = 4096\nlocal = 256", "repeat.S"
+        )
+        return self.simulate(*options, launch)[0]["profiles"][0]["verdict"]
+
+    def test_verdict_blames_spills_and_not_the_memory_that_they_fill(self):
+        slots = [f"t1, -{8 * slot}(sp)\n" for slot in range(1, 129)]
+        verdict = self.verdict_on_loop("sd ".join(["", *slots]) + "ld ".join(["", *slots]), 2)
+        self.assertRegex(verdict, r"memory-bound: register spills .* make (9.|100)% of the")
+        self.assertNotIn("DRAM", verdict)
+
+    def test_verdict_names_a_saturated_atomic_unit(self):
+        self.assertRegex(
+            self.verdict_on_loop("amofadd_w x0, s0, t1"),
+            r"an atomic unit of L2 runs at (9.|100)% .* 32 lanes take turns",
+        )
+
+    def test_verdict_names_a_saturated_data_path(self):
+        loads = "".join(f"lw a{index}, 0(t2)\n" for index in range(1, 8))
+        for address, served in ("li t2, 0x20000000", "shared memory"), ("mv t2, s0", "L1"):
+            self.assertRegex(
+                self.verdict_on_loop(f"{address}\n{loads}", 100),
+                rf"data path, mostly serving {served}, runs at (9.|100)%",
+            )
+
+    def test_verdict_counts_the_two_directions_of_l2_apart(self):
+        body = "sh2add t2, t1, s0\n" + "extend hint=1\nlw a1, 0(t2)\nsw t0, 0(t2)\n" * 4
+        verdict = self.verdict_on_loop(body, 20, "--set", "l2.slices=1")
+        self.assertRegex(verdict, r"L2 runs at (7.|8.)%")
 
     def test_is_the_same_every_time_traced_or_not_and_has_no_host_path(self):
         self.scale()

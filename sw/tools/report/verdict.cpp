@@ -1,0 +1,191 @@
+#include "sw/tools/report/verdict.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "models/support/stall.hpp"
+
+namespace heddle {
+namespace {
+
+/// Above this share of its peak, a resource counts as the limit.
+constexpr double saturated = 0.6;
+constexpr double bytes_a_sector = 32;
+
+struct Limit {
+  std::string bound;
+  std::string reason;
+  double share = 0;
+  double of_stacks = 0;  ///< the part of it that spills and private arrays cause
+};
+
+std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+/// What one kernel's counters say of its limits.
+class Evidence {
+ public:
+  Evidence(const json::object& entry, const json::object& config, const json::object& peaks)
+      : entry_(entry), config_(config), peaks_(peaks) {}
+
+  Limit busiest_resource() const;
+  Limit commonest_stall() const;
+  std::string memory_causes() const;
+
+ private:
+  double count(std::string_view name) const {
+    return number(entry_.at("counters").as_object(), name);
+  }
+  double mean(std::string_view part, std::string_view whole) const {
+    return count(part) / std::max(1.0, count(whole));
+  }
+  double setting(std::string_view key) const { return number(config_, key); }
+  double cycles() const { return std::max(1.0, number(entry_, "cycles")); }
+  double sm_cycles() const { return cycles() * setting("sm.count"); }
+  double reads(const std::string& level) const {
+    return count(level + ".read_hits") + count(level + ".read_misses");
+  }
+
+  double stacks_in_l2() const;
+  double stacks_in_data_path() const;
+  std::map<std::string, double> busy_cycles() const;
+
+  const json::object& entry_;
+  const json::object& config_;
+  const json::object& peaks_;
+};
+
+double Evidence::stacks_in_l2() const {
+  return count("l2.stack_sectors") /
+         std::max(1.0, reads("l2") + count("l2.writes") + count("l2.atomic_turns"));
+}
+
+double Evidence::stacks_in_data_path() const {
+  const double sectors_a_pass = setting("shared.banks") * 4 / bytes_a_sector;
+  return count("l1.stack_sectors") /
+         std::max(1.0, reads("l1") + count("l1.writes") + count("shared.passes") * sectors_a_pass);
+}
+
+/// By arithmetic unit. Some serve several classes of instruction.
+std::map<std::string, double> Evidence::busy_cycles() const {
+  const bool unified = config_.at("sm.unified_alu").as_bool();
+  const std::map<std::string, std::string> unit_of{{"integer", unified ? "arithmetic" : "integer"},
+                                                   {"fp32", unified ? "arithmetic" : "fp32"},
+                                                   {"fp64", "fp64"},
+                                                   {"special", "special-function"},
+                                                   {"own", "multiply"}};
+  std::map<std::string, double> cycles;
+  for (const std::string work :
+       {"integer", "multiply", "divide", "fp32", "fp64", "special", "convert"}) {
+    const json::value* const pipe = config_.if_contains("unit." + work + ".pipe");
+    cycles[unit_of.at(pipe != nullptr ? text_of(*pipe) : work)] +=
+        count("sm.issued." + work) * setting("unit." + work + ".interval");
+  }
+  return cycles;
+}
+
+Limit Evidence::busiest_resource() const {
+  Limit busiest;
+  const auto consider = [&](const char* bound, const std::string& what, double used, double peak,
+                            double of_stacks = 0) {
+    // Work that a launch has sent off counts as its own, even if it is done after the launch's end.
+    const double share = peak > 0 ? std::min(1.0, used / peak) : 0;
+    if (share <= busiest.share) return;
+    busiest = {bound, fmt::format("{} at {} of its peak", what, percent(share)), share, of_stacks};
+  };
+  const double dram_gbps = number(entry_, "dram_gbps");
+  consider("memory", fmt::format("DRAM, moving {:.1f} GB/s, runs", dram_gbps), dram_gbps,
+           number(peaks_, "dram_gbps"), stacks_in_l2());
+  consider("memory", "an atomic unit of L2 runs", count("l2.atomic_backlog_cycles"), cycles());
+
+  // Reads and writes go opposite ways, each on a link of its own.
+  const double link_bytes =
+      bytes_a_sector * (std::max(reads("l2"), count("l2.writes")) + count("l2.atomics"));
+  consider("memory", "L2 runs", link_bytes, number(peaks_, "l2_gbps") * number(entry_, "ns"),
+           stacks_in_l2());
+  consider("memory", "the SMs' way to L2 runs", link_bytes,
+           sm_cycles() * setting("crossbar.flit_bytes"), stacks_in_l2());
+  consider("memory",
+           fmt::format("the load/store unit's data path, mostly serving {}, runs",
+                       count("shared.passes") > count("lsu.lines") ? "shared memory" : "L1"),
+           count("lsu.busy_cycles"), sm_cycles(), stacks_in_data_path());
+
+  const double slots = sm_cycles() * setting("sm.schedulers");
+  consider("compute", "instruction issue runs", count("sm.warp_instructions"), slots);
+  for (const auto& [unit, busy] : busy_cycles()) {
+    consider("compute", fmt::format("the {} unit runs", unit), busy, slots);
+  }
+  return busiest;
+}
+
+Limit Evidence::commonest_stall() const {
+  Limit commonest;
+  for (const StallReason& stall : stall_reasons) {
+    const double share = mean(fmt::format("stall.{}", stall.name), "sm.issue_slots");
+    if (share <= commonest.share) continue;
+    const bool awaits_l1 = std::string_view(stall.name).starts_with("memory");
+    commonest = {stall.bound,
+                 fmt::format("no resource is saturated, and {} of issue slots {}", percent(share),
+                             stall.slots_that),
+                 share, awaits_l1 ? std::max(stacks_in_l2(), stacks_in_data_path()) : 0};
+  }
+  return commonest;
+}
+
+/// What makes a kernel ask more of the memories than its data needs.
+std::string Evidence::memory_causes() const {
+  constexpr double widest_access_bytes = 16;
+  const double coalesced_lines =
+      setting("sm.warp_size") * widest_access_bytes / setting("memory.line_bytes");
+  std::string causes;
+  if (const double lines = mean("lsu.lines", "lsu.accesses"); lines > coalesced_lines + 1) {
+    causes += fmt::format(" An access touches {:.0f} cache lines, and {} of reads hit L1.", lines,
+                          percent(number(entry_, "l1_hit_rate")));
+  }
+  if (mean("shared.conflicts", "shared.passes") > 0.4 && count("shared.passes") > sm_cycles() / 8) {
+    causes += fmt::format(" Bank conflicts make a shared-memory access take {:.1f} passes.",
+                          mean("shared.passes", "shared.accesses"));
+  }
+  constexpr double sectors_a_line = 4;
+  if (const double turns = mean("l2.atomic_turns", "l2.atomics");
+      turns > sectors_a_line && count("l2.atomic_turns") > cycles() / 4) {
+    causes += fmt::format(" In an atomic, {:.0f} lanes take turns at one address.", turns);
+  }
+  return causes;
+}
+
+}  // namespace
+
+void add_verdict(json::object& entry, const json::object& config, const json::object& peaks) {
+  const Evidence evidence(entry, config, peaks);
+  Limit limit = evidence.busiest_resource();
+  if (limit.share < saturated) limit = evidence.commonest_stall();
+  if (limit.of_stacks > 0.5) {
+    limit.reason =
+        fmt::format("register spills and private arrays make {} of the traffic that holds it up",
+                    percent(limit.of_stacks));
+  }
+
+  const std::string name = text_of(entry.at("name"));
+  std::string verdict = fmt::format("{} is {}-bound: {}.", name, limit.bound, limit.reason);
+  if (limit.bound.empty()) {
+    limit.bound = "unknown";
+    verdict =
+        fmt::format("{} saturates no arithmetic unit; a timed run shows what limits it.", name);
+  }
+  if (limit.bound == "memory") verdict += evidence.memory_causes();
+  constexpr double divergent_below = 0.75;
+  const double efficiency = number(entry, "simt_efficiency");
+  if (efficiency > 0 && efficiency < divergent_below) {
+    verdict += fmt::format(" Only {} of its lanes are active.", percent(efficiency));
+  }
+  if (number(entry, "launch_ns") > number(entry, "ns")) {
+    verdict += " Launching it takes longer than running it.";
+  }
+  entry["bound"] = limit.bound;
+  entry["verdict"] = verdict;
+}
+
+}  // namespace heddle
