@@ -54,18 +54,18 @@ def rtx2060(simulator: Simulator) -> Results:
     yield Figure("Launch latency, µs", fmean(each["launch_ns"] for each in streaming.kernels) / 1e3,
                  3.4, 5.8, "clpeak")
 
-    # Eight warps load 512 times more in the second launch of each pair.
+    # Eight warps load 512 times more in the second launch of each pair, and a pass takes two cycles.
     conflicts = simulator.run(gpu, "bank_conflicts 512").kernels
     for pair, (stride, passes) in enumerate({0: 1, 1: 1, 2: 2, 32: 32, 33: 1}.items()):
         shorter, longer = conflicts[1 + 2 * pair:3 + 2 * pair]
         yield Figure(f"Shared-memory passes, word stride {stride}",
-                     (longer["cycles"] - shorter["cycles"]) / (8 * 512), passes, passes,
+                     (longer["cycles"] - shorter["cycles"]) / (8 * 512 * 2), passes, passes,
                      "32 banks", 0.01)
 
 
 def gtx480(simulator: Simulator) -> Results:
     gpu = "gtx480"
-    on_the_card = partial(Figure, low=9, high=9, source="about that on the card", known_miss=-0.56)
+    on_the_card = partial(Figure, low=9, high=9, source="about that on the card")
     latencies = unit_latencies(simulator, gpu)
     yield on_the_card("Integer latency, cycles", latencies["integer"])
     yield on_the_card("FP32 latency, cycles", latencies["fp32"])

@@ -167,6 +167,25 @@ class Statistics(CommandTest):
             stats, _ = self.simulate("--set", f"sm.unified_alu={unified}", launch)
             self.assertRegex(stats["profiles"][0]["verdict"], rf"the {unit} unit runs at (9.|100)%")
 
+    def test_cuda_hints_decide_what_stays_in_l1(self):
+        def hits(between, again="v[0]"):
+            """Of reading a line a second time, in an L1 of eight lines."""
+            source = f"""__global__ void k(float4* v) {{
+              float sum = v[0].x;
+              for (int i = 1; i <= 32; ++i) {{ float4* p = v + 8 * i + int(sum); {between}; }}
+              v += int(sum);
+              v[1000].x = {again}.x;
+            }}"""
+            launch = self.launch_file(source, "v = { count = 8192 }", "global = 1", "k.cu")
+            stats, _ = self.simulate("--set", "l1.kb=1", launch)
+            return stats["kernels"][0]["counters"]["l1.read_hits"]
+
+        for load, expected in dict(ldca=0, ldcg=1, ldcv=1, ldcs=1, ldlu=1).items():
+            self.assertEqual(hits(f"sum += __{load}(p).y + __{load}(&p[2].x)"), expected, load)
+        for store, expected in dict(stwb=1, stcs=1, stcg=0, stwt=0).items():
+            self.assertEqual(hits(f"__{store}(p - 8 * i + 1, float4{{}})"), expected, store)
+        self.assertEqual(hits("", "__ldcg(v)"), 0)
+
     def verdict_on_loop(self, body, trips=20, *options):
         """Each thread runs `body` with its number in t1 and the buffer in s0."""
         source = (
