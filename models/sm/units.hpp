@@ -39,6 +39,7 @@ class Units {
       const std::map<std::string, Pipe> pipes{{"integer", Pipe::integer},
                                               {"fp32", fp32},
                                               {"special", Pipe::special},
+                                              {"control", Pipe::control},
                                               {"own", Pipe::multiply}};
       return pipes.at(config.choice("unit." + name + ".pipe", choices,
                                     "The pipeline that takes " + name + " instructions"));
@@ -49,7 +50,7 @@ class Units {
     declare(config, Work::fp32, {fp32, 2, 4});
     declare(config, Work::special, {Pipe::special, 8, 18});
     declare(config, Work::convert, {choose("convert", {"special", "integer", "fp32"}), 8, 18});
-    declare(config, Work::control, {Pipe::control, 1, 5});
+    declare(config, Work::control, {choose("control", {"control", "integer"}), 1, 5});
     declare(config, Work::memory, {Pipe::memory, 2, 0, true});
 
     Timing& fp64 = declare(config, Work::fp64, {Pipe::fp64, 64, 56});

@@ -75,10 +75,11 @@ std::map<std::string, double> Evidence::busy_cycles() const {
                                                    {"fp32", unified ? "arithmetic" : "fp32"},
                                                    {"fp64", "fp64"},
                                                    {"special", "special-function"},
+                                                   {"control", "branch"},
                                                    {"own", "multiply"}};
   std::map<std::string, double> cycles;
   for (const std::string work :
-       {"integer", "multiply", "divide", "fp32", "fp64", "special", "convert"}) {
+       {"integer", "multiply", "divide", "fp32", "fp64", "special", "convert", "control"}) {
     const json::value* const pipe = config_.if_contains("unit." + work + ".pipe");
     cycles[unit_of.at(pipe != nullptr ? text_of(*pipe) : work)] +=
         count("sm.issued." + work) * setting("unit." + work + ".interval");

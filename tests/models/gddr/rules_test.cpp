@@ -174,5 +174,13 @@ TEST(RandomTraffic, GivesTheSameTimesInBatchesAsClockByClock) {
             run_random_traffic(in_batches, gddr6_table, 1, 5000));
 }
 
+TEST(Timing, Gddr6xKeepsTheNanosecondsOfTheBanks) {
+  Config config;
+  config.set("gddr.standard", "gddr6x");
+  const gddr::Timing timing{config};
+  EXPECT_EQ(timing.rc, 108) << "45.1 ns at 2375 MHz";
+  EXPECT_EQ(timing.burst, 2);
+}
+
 }  // namespace
 }  // namespace heddle::gddr

@@ -59,6 +59,12 @@ TEST(Pipeline, AMultiplyTakesThePipeThatItIsGiven) {
   EXPECT_EQ(gaps("own"), std::pair(1, 1));
 }
 
+TEST(Pipeline, ABranchCanTakeTheIntegerPipe) {
+  const char* const source = "add t0, t1, t2; beqz t1, 1f; 1: nop";
+  EXPECT_EQ(one_warp(source).between(0, 1), 1);
+  EXPECT_EQ(one_warp(source, {{"unit.control.pipe", "integer"}}).between(0, 1), 2);
+}
+
 TEST(Pipeline, AllSchedulersShareTheFp64Unit) {
   const auto cycles = [](unsigned warps, const char* shared) {
     return run({.source =
