@@ -129,6 +129,21 @@ class Kernels(DebugTest):
             self.assertIn(f"Old value = 0\nNew value = {mirrored(135)}\n", output)
             self.assertIn("exited normally", output)
 
+    def test_an_optimised_variable_in_an_upper_register(self):
+        values = range(60)
+        source = "\n".join([
+            "kernel void k(volatile global int* data) {",
+            *(f"int v{each} = data[get_global_id(0) + {each}];" for each in values),
+            "data[0] = 0;",
+            *(f"data[200] = v{each};" for each in values), "}"])
+        arguments = f"data = {{ values = {list(range(201))} }}"
+        output = self.gdb(
+            self.start("run", self.launch_file(source, arguments, 'global = 32\noptions = "-g"')),
+            *("break kernel.cl:62", "continue", "lane 7", "print v3", "print v55", "next 57"),
+            *("print v58", "print *(long*)(0xF000000 + 8 * 2) == (long)$sp", "detach"),
+        )
+        self.assert_values(output, 7 + 3, 7 + 55, 7 + 58, 1)
+
     def test_stepping_keeps_to_one_lane_and_waits_at_a_barrier(self):
         for mode in MODES:
             output = self.gdb(
