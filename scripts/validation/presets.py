@@ -54,7 +54,7 @@ def rtx2060(simulator: Simulator) -> Results:
     yield Figure("Launch latency, µs", fmean(each["launch_ns"] for each in streaming.kernels) / 1e3,
                  3.4, 5.8, "clpeak")
 
-    # Eight warps load 512 times more in the second launch of each pair, and a pass takes two cycles.
+    # Eight warps load 512 times more in the second launch of each pair. A pass takes two cycles.
     conflicts = simulator.run(gpu, "bank_conflicts 512").kernels
     for pair, (stride, passes) in enumerate({0: 1, 1: 1, 2: 2, 32: 32, 33: 1}.items()):
         shorter, longer = conflicts[1 + 2 * pair:3 + 2 * pair]
