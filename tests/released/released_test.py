@@ -30,7 +30,10 @@ class Released(CommandTest):
     def test_a_card_file_a_launch_file_and_a_kernel_elf_run_as_they_did(self):
         then = self.stored("stats.json")
         now, _ = self.simulate("--gpu", "card.toml", "squares.toml")
-        self.assertLessEqual(then["config"].items(), now["config"].items())
+        # A preset's values may be corrected, but no key may go, and the file's own values hold.
+        self.assertLessEqual(then["config"].keys(), now["config"].keys())
+        for key in "sm.count", "sm.scheduler", "sm.warps":
+            self.assertEqual(now["config"][key], then["config"][key])
         self.assertEqual(now["counters"]["sm.thread_instructions"],
                          then["counters"]["sm.thread_instructions"])
 

@@ -287,7 +287,7 @@ class Statistics(CommandTest):
             )
 
     def test_no_slice_of_a_trace_nests_in_whole_nanoseconds(self):
-        self.scale("--trace", "trace.json", threads=1024)
+        self.scale("--trace", "trace.json", threads=2048)
         events = json.loads((self.folder / "trace.json").read_text())["traceEvents"]
         slices = sorted((e["pid"], e["tid"], e["ts"], e["dur"]) for e in events if e["ph"] == "X")
         self.assertGreater(len(slices), 500)
