@@ -3,7 +3,7 @@
  * `ARGUMENTS(.part)` passes a part of each. */
 #pragma once
 
-#include "builtin.h"
+#include "sw/device/builtin.h"
 
 #define TO_SPACE(space, name, real, second, PARAMETERS, ARGUMENTS) \
   BUILTIN real name(PARAMETERS(real), space second* out) {         \

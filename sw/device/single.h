@@ -6,7 +6,7 @@
  * fit_polynomials.py derives the coefficients. */
 #pragma once
 
-#include "builtin.h"
+#include "sw/device/builtin.h"
 
 /* The instructions themselves, with no call to libclc. */
 #define copysign __builtin_copysignf

@@ -34,6 +34,8 @@ class Released(CommandTest):
         self.assertLessEqual(then["config"].keys(), now["config"].keys())
         for key in "sm.count", "sm.scheduler", "sm.warps":
             self.assertEqual(now["config"][key], then["config"][key])
+        # That card has the kernel compiled again. The default one runs its code as it is.
+        now, _ = self.simulate("squares.toml")
         self.assertEqual(now["counters"]["sm.thread_instructions"],
                          then["counters"]["sm.thread_instructions"])
 

@@ -112,6 +112,7 @@ class Registers(CommandTest):
         for cap, bounds, options in [(48, "", ["-maxrregcount=48"]),
                                      (40, "", ["--set", "compiler.max_registers=40"]),
                                      (65536 // 1024, "__launch_bounds__(1024)", []),
+                                     (56, "__launch_bounds__(288, 4)", []),
                                      (65536 // 2048, "__launch_bounds__(256, 8)", [])]:
             with self.subTest(bounds=bounds, options=options):
                 registers, stack = self.usage(tile_of_sums(8, bounds), *options)
@@ -155,6 +156,14 @@ class Registers(CommandTest):
         arguments = f'scale = 3.0\nout = {{ type = "float", count = 64, expect = {expected} }}'
         stats, _ = self.simulate(self.launch_file(source, arguments, GRID, "kernel.cu"))
         self.assertEqual(stats["kernels"][0]["counters"]["sm.issued.memory"], THREADS // 32)
+
+    def test_floats_that_start_a_loop_may_be_constants(self):
+        source = """kernel void k(global float* out, float one, int rounds) {
+          float2 x = (float2)(0, 1) * one;
+          for (int i = 0; i < rounds; ++i) x = fma(x, one, one);
+          out[0] = x.s0 + x.s1;
+        }"""
+        self.simulate(self.launch_file(source, "one = 2.0\nrounds = 3\nout = { count = 1, expect = [44] }"))
 
     def test_a_struct_is_copied_in_its_widest_pieces(self):
         # Those that may overlap become moves. Each piece is a load and a store of two warps.

@@ -52,7 +52,8 @@ Catalogue::Catalogue(const MachineFunction& function)
       integers_(target_.getRegisterInfo()->getPointerRegClass()) {
   const TargetInstrInfo& instructions = *target_.getInstrInfo();
   for (const unsigned opcode : seq(instructions.getNumOpcodes())) {
-    if (!instructions.get(opcode).isPseudo()) opcodes_[instructions.getName(opcode)] = opcode;
+    if (opcode == TargetOpcode::COPY || !instructions.get(opcode).isPseudo())
+      opcodes_[instructions.getName(opcode)] = opcode;
   }
   for (const MCRegister each : *integers_) {
     registers_.at(target_.getRegisterInfo()->getEncodingValue(each)) = each;

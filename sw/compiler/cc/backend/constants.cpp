@@ -219,12 +219,23 @@ class Folding {
     if (!is_short && definition.getNumOperands() == 2) return;
     const unsigned meaning = is_short ? 0 : meaning_for(known);
     if (!is_short && meaning == 0) return;
+    const Register whole = code_.registers.createVirtualRegister(&code_.catalogue.integers());
     MachineInstr& move = *code_.catalogue.add(definition, "ADDI")
-                              .addDef(value)
+                              .addDef(whole)
                               .addReg(code_.catalogue.x(0))
                               .addImm(is_short ? known.constant.value : 0);
     if (!is_short) code_.give_meaning(move.getOperand(1), meaning);
+    code_.catalogue.add(definition, "COPY").addDef(value).addReg(whole, {}, part_for(value));
     definition.eraseFromParent();
+  }
+
+  /// To LLVM a float is a part of an integer register; 0 for the whole.
+  unsigned part_for(Register value) const {
+    const TargetRegisterInfo& target = *code_.registers.getTargetRegisterInfo();
+    const TargetRegisterClass& members = *code_.registers.getRegClass(value);
+    if (code_.catalogue.integers().hasSubClassEq(&members)) return 0;
+    const MCRegister part = *members.begin();
+    return target.getSubRegIndex(code_.catalogue.x(target.getEncodingValue(part)), part);
   }
 
   MachineCode& code_;

@@ -22,9 +22,11 @@ std::uint64_t threads_to_fit(const Function& kernel) {
       threads *= mdconst::extract<ConstantInt>(side)->getLimitedValue(1 << 20);
     }
   }
-  constexpr unsigned widest_warp = 32;
-  return alignTo(threads, widest_warp) *
-         std::max<std::uint64_t>(1, kernel.getFnAttributeAsParsedInteger(least_groups_attribute));
+  // Each of four schedulers has its own share of the registers, and whole warps.
+  constexpr unsigned warp = 32, schedulers = 4;
+  const std::uint64_t groups =
+      std::max<std::uint64_t>(1, kernel.getFnAttributeAsParsedInteger(least_groups_attribute));
+  return alignTo(alignTo(threads, warp) * groups, schedulers * warp);
 }
 
 /// As in nvcc, launch bounds override -maxrregcount.
