@@ -65,7 +65,9 @@ bool apply_prefixes(Instruction& instruction, const Format& format, const Prefix
   const Kind kind = instruction.kind;
   const bool moves = kind == Kind::load || kind == Kind::store;
   const unsigned source = prefixes.constant.source;
-  if (source != 0) {
+  if (moves && source == Prefixes::long_offset && prefixes.constant.bank == Bank::literal) {
+    instruction.immediate += static_cast<std::uint64_t>(prefixes.constant.value);
+  } else if (source != 0) {
     const bool may = moves || kind == Kind::atomic || kind == Kind::compute || kind == Kind::branch;
     if (!may || has(source) == nullptr) return false;
     *numbers[source] = 0;

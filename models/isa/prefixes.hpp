@@ -11,6 +11,9 @@ namespace heddle::isa {
 
 /// What the words before an instruction add to it. docs/isa.md has their layout.
 struct Prefixes {
+  /// A load or store has no third source, so a literal in that place adds to its offset.
+  static constexpr std::uint8_t long_offset = 3;
+
   /// Of rd, rs1, rs2 and rs3: the register's number, less what its own field holds.
   std::array<std::uint8_t, 4> upper{};
   CacheHint hint = CacheHint::none;

@@ -25,6 +25,10 @@ Cache::Cache(const sc_core::sc_module_name& name, const Setup& setup, const Leve
       latency_(setup.config.integer(level.name + ".latency", level.latency, {1, 10000}, "cycles",
                                     "From a request that hits to its answer")),
       latency_ticks_(clock.ticks_of(latency_)),
+      fetch_sectors_(setup.config.power_of_two(
+                         level.name + ".fetch_bytes", sector_bytes, {sector_bytes, 256}, "bytes",
+                         "A miss fetches aligned pieces of this size, within its line") /
+                     sector_bytes),
       slices_(level.slices),
       tags_(std::move(replacement)),
       mshrs_(setup.config.integer(level.name + ".mshrs", level.mshrs, {1, 4096}, "fetches",
@@ -101,6 +105,13 @@ inline Cache::Lookup Cache::look_up(TagArray::Tag tag) {
 
 inline Cache::Sectors Cache::missing(const Request& request, const Line* line) {
   return request.access.sectors & ~(line != nullptr ? line->valid : 0);
+}
+
+inline Cache::Sectors Cache::with_neighbours(Sectors sectors) const {
+  const unsigned piece = (1U << fetch_sectors_) - 1;
+  unsigned widened = 0;
+  for (const unsigned sector : isa::Each{sectors}) widened |= piece << (sector & -fetch_sectors_);
+  return widened & sectors_within_line(0, line_bytes);
 }
 
 inline bool Cache::must_wait(Slots& slots, Ticks time) {
@@ -251,10 +262,11 @@ Ticks Cache::modify_below(const Request& request) {
 
 /// Fetches what is missing, and waits for that and for whatever else is still on its way.
 [[gnu::noinline]] Ticks Cache::gather(const Request& request, Line* line, unsigned turns_below) {
-  const Sectors absent = missing(request, line);
+  Sectors absent = missing(request, line);
   Ticks ready = request.time;
   Miss* miss = nullptr;
   if (line != nullptr) {
+    if (fetch_sectors_ > 1) absent = with_neighbours(absent) & ~line->valid;
     if (!line->in_flight(request.time)) line->arriving = 0;
     if ((line->arriving & request.access.sectors) != 0) ready = std::max(ready, line->ready);
     line->valid |= absent;

@@ -124,6 +124,7 @@ class Cache : public sc_core::sc_module,
   Line& line_at(unsigned set, unsigned way);
   Lookup look_up(TagArray::Tag tag);
   static Sectors missing(const Request& request, const Line* line);
+  Sectors with_neighbours(Sectors sectors) const;
   bool must_wait(Slots& slots, Ticks time);
   bool must_wait_to_fetch(const Request& request, const Line* line);
   Line* claim(const Request& request, Lookup lookup);
@@ -142,6 +143,7 @@ class Cache : public sc_core::sc_module,
   const unsigned line_shift_;
   const unsigned latency_;
   const Ticks latency_ticks_;
+  const unsigned fetch_sectors_;
   const Interleave slices_;
   TagArray tags_;
   std::vector<Line> lines_;

@@ -53,7 +53,7 @@ int blocks_in_a_wave() {
   return each * device_properties().multiProcessorCount;
 }
 
-/// The launch, the first fetch of the code and the last blocks' end are paid once, however long the
+/// The launch and the last blocks' end are paid once, however long the
 /// strip. So only what it takes beyond a strip of one wave is scaled up.
 double image_microseconds(const Images& images, long waves) {
   // In the midst of the image, L2 is as full of inputs as of results.
@@ -63,6 +63,8 @@ double image_microseconds(const Images& images, long waves) {
   const int wave = blocks_in_a_wave();
   if (waves >= ceil_div(image_blocks, wave)) return strip(image_blocks);
   const int blocks = waves * wave;
+  // Every SM then has the code before either strip, so that the two differ only in length.
+  images.convolve(0, device_properties().multiProcessorCount);
   const double first = strip(wave), all = strip(blocks);
   return first + (all - first) * (image_blocks - wave) / (blocks - wave);
 }

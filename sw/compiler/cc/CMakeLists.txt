@@ -5,7 +5,7 @@ execute_process(COMMAND gcc -print-file-name=include OUTPUT_VARIABLE gcc_headers
 add_subdirectory(backend)
 
 add_executable(heddle-cc
-  assembly.cpp build_options.cpp code_generator.cpp code_needs.cpp conversions.cpp
+  addresses.cpp assembly.cpp build_options.cpp code_generator.cpp code_needs.cpp conversions.cpp
   copies.cpp cuda_arguments.cpp cuda_ir.cpp debug_info.cpp defined_behaviour.cpp division.cpp
   executable.cpp files.cpp float_options.cpp front_end.cpp host_program.cpp instructions.cpp ir.cpp
   kernels.cpp launch_brackets.cpp library.cpp linker.cpp long_code.cpp loop_passes.cpp lowering.cpp

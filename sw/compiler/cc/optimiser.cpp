@@ -7,7 +7,6 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Scalar/ADCE.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
-#include <llvm/Transforms/Scalar/InferAlignment.h>
 #include <llvm/Transforms/Scalar/InstSimplifyPass.h>
 #include <llvm/Transforms/Scalar/LoopPassManager.h>
 #include <llvm/Transforms/Scalar/LoopStrengthReduce.h>
@@ -17,6 +16,7 @@
 #include <llvm/Transforms/Scalar/StraightLineStrengthReduce.h>
 #include <llvm/Transforms/Utils/CanonicalizeFreezeInLoops.h>
 
+#include "sw/compiler/cc/addresses.hpp"
 #include "sw/compiler/cc/defined_behaviour.hpp"
 #include "sw/compiler/cc/ir.hpp"
 #include "sw/compiler/cc/long_code.hpp"
@@ -140,7 +140,8 @@ void optimise_addresses(llvm::Module& module, TargetMachine& machine) {
   // Strength reduction may hide that all lanes leave a loop together, so find that out first.
   reconvergence::mark_uniform_control(module);
   FunctionPassManager passes;
-  passes.addPass(InferAlignmentPass());
+  passes.addPass(ShareAddresses());
+  passes.addPass(ADCEPass());
   passes.addPass(NarrowCounters());
   // As LLVM's NVPTX target does, find the parts that neighbouring addresses have in common.
   passes.addPass(StraightLineStrengthReducePass());

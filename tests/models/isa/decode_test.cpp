@@ -149,6 +149,7 @@ TEST(Decode, ShowsWhatPrefixesAdd) {
   EXPECT_EQ(text({0x5B | 2 << 19 | 2 << 21, 0x20, fmadd}), "fmadd.s a0, a1, constant[0x124], a3");
   EXPECT_EQ(text({0x7B | 200 << 8, 0x5B | 1 << 19 | 1 << 21 | 1 << 25, 8, load}),
             "lw.coherent {a0, x200}, 0(argument[8])");
+  EXPECT_EQ(text({0x5B | 3 << 19, 70000, load | 4 << 20}), "lw a0, 70004(a1)");
   EXPECT_EQ(text({0x5B | 1 << 7}), ".word 0x000000db");
 }
 

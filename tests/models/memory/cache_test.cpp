@@ -307,6 +307,17 @@ TEST(L2, PartialWritesAddUpToWholeSectors) {
   EXPECT_THAT(memory.seen, ElementsAre(Seen{read, 32, 32}));
 }
 
+TEST(L2, AMissBringsItsNeighbourThatIsNotThereYet) {
+  auto settings = one_l2_set;
+  settings.insert(settings.end(), {"l2.fetch_bytes", "64"});
+  Rig<L2Slice> rig(settings);
+  rig.user.latency({write, 64, 32});
+  EXPECT_EQ(rig.user.latency(load(0, 0b0010)), 110);
+  EXPECT_EQ(rig.user.latency(load(0, 0b0001)), 10);
+  EXPECT_EQ(rig.user.latency(load(0, 0b1000)), 110);
+  EXPECT_THAT(rig.memory.seen, ElementsAre(Seen{read, 0, 64}, Seen{read, 96, 32}));
+}
+
 TEST(L2, ALineStartsWithNoBytesWritten) {
   Rig<L2Slice> rig(one_l2_set);
   for (unsigned line = 0; line < 8; ++line) rig.user.latency({write, line * 128, 16});

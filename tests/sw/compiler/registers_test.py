@@ -2,6 +2,7 @@
 
 import random
 import re
+from itertools import product
 
 from command import CommandTest
 
@@ -139,6 +140,26 @@ class Registers(CommandTest):
             }""")
         self.assertLessEqual(registers, 64)
         self.assertEqual(stack, 0)
+
+    def test_loads_of_one_place_are_one_and_aligned_neighbours_a_vector(self):
+        source = """__global__ void k(int* out) {
+          __shared__ int tile[80][4];
+          const int t = threadIdx.x;
+          for (int i = t; i < 320; i += blockDim.x) tile[i / 4][i % 4] = i;
+          __syncthreads();
+          int sum = 0;
+          for (int near = 0; near < 3; ++near)
+            for (int far = 0; far < 3; ++far)
+              for (int x = 0; x < 4; ++x) sum = 3 * sum + tile[t + near + 2 * far][x];
+          out[t] = sum & 0xFFFF;
+        }"""
+        expected = [0] * THREADS
+        for thread, near, far, x in product(range(THREADS), range(3), range(3), range(4)):
+            expected[thread] = 3 * expected[thread] + 4 * (thread + near + 2 * far) + x & 0xFFFF
+        arguments = f"out = {{ count = {THREADS}, expect = {expected} }}"
+        stats, _ = self.simulate(self.launch_file(source, arguments, GRID, "kernel.cu"))
+        stores, rows = 5, 7
+        self.assertEqual(stats["kernels"][0]["counters"]["shared.accesses"], 2 * (stores + rows))
 
     def test_occupancy_follows_from_the_registers(self):
         stats, _ = self.simulate(self.launch_file(*crowded(1, 200), GRID))

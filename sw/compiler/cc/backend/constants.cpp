@@ -56,7 +56,9 @@ class Folding {
   std::optional<std::int64_t> number_in(const MachineOperand& operand) const {
     if (operand.isImm()) return operand.getImm();
     if (operand.isReg() && operand.getReg() == code_.catalogue.x(0)) return 0;
-    const ConstantOperand* value = value_of(operand);
+    const unsigned meaning = code_.meaning_of(operand);
+    const ConstantOperand* value =
+        meaning != 0 ? &code_.constants[meaning - isa::register_count] : value_of(operand);
     if (!value || value->constant.bank != isa::Bank::literal) return std::nullopt;
     return value->constant.value;
   }
@@ -164,6 +166,33 @@ class Folding {
     return meanings_[key] = isa::register_count + code_.constants.size() - 1;
   }
 
+  /// Moves what is added to an address into the access. Returns whether that takes its one
+  /// constant.
+  bool fold_offset(MachineInstr& access) {
+    MachineOperand& base = access.getOperand(1);
+    MachineOperand& offset = access.getOperand(2);
+    while (offset.isImm() && base.isReg() && base.getReg().isVirtual() && !value_of(base)) {
+      const MachineInstr& sum = *code_.registers.getVRegDef(base.getReg());
+      const Shape* shape = code_.catalogue.shape_of(sum);
+      // A loop's next pointer would have to live beside its last.
+      if (!shape || sum.isInlineAsm() || shape->decoded.operation != isa::Operation::add ||
+          sum.getNumOperands() != 3 ||
+          any_of(code_.registers.use_nodbg_instructions(base.getReg()),
+                 std::mem_fn(&MachineInstr::isPHI))) {
+        break;
+      }
+      const bool comes_first = number_in(sum.getOperand(1)).has_value();
+      const std::optional<std::int64_t> step = number_in(sum.getOperand(comes_first ? 1 : 2));
+      const MachineOperand& rest = sum.getOperand(comes_first ? 2 : 1);
+      if (!step || !isInt<32>(*step) || !isInt<32>(*step + offset.getImm()) || !rest.isReg() ||
+          !rest.getReg().isVirtual())
+        break;
+      base.setReg(rest.getReg());
+      offset.setImm(*step + offset.getImm());
+    }
+    return offset.isImm() && !isInt<12>(offset.getImm());
+  }
+
   /// An instruction has room for one. The other is best one that many share, in a register.
   void fold_into(MachineInstr& user) {
     const Shape* shape = code_.catalogue.shape_of(user);
@@ -173,6 +202,7 @@ class Folding {
         kind != isa::Kind::branch) {
       return;
     }
+    if (shape->moves_data() && fold_offset(user)) return;
     MachineOperand* best = nullptr;
     for (const int index : drop_begin(shape->operand)) {
       if (index == Shape::absent) continue;

@@ -5,7 +5,7 @@
 #include <list>
 #include <numeric>
 #include <set>
-#include <tuple>
+#include <span>
 
 namespace heddle::compiler {
 namespace {
@@ -104,21 +104,43 @@ class Thrift {
   static constexpr int most_ancestors = 8;
   static constexpr int most_followers = 96;
 
+  /// The less the better, in this order. A new sum or address opens the way for more work, but a
+  /// load that waits for its readers only takes one sum further ahead of the rest.
+  struct Outcome {
+    int live = 0;
+    int idle_loads = 0;
+    int nodes_left = 0;
+    int goal = 0;
+
+    auto operator<=>(const Outcome&) const = default;
+  };
+
   int best_goal(int first) {
     const int live = progress_.live();
     const std::size_t length = progress_.order().size();
-    std::pair best{std::numeric_limits<int>::max(), first};
+    Outcome best{.live = std::numeric_limits<int>::max(), .goal = first};
     const auto attempt = [&](int goal) {
-      if (reach(goal)) best = std::min(best, {progress_.live(), goal});
+      if (reach(goal)) best = std::min(best, outcome_since(length, goal));
       progress_.take_back_to(length);
-      return best.first <= live;
+      return best.live <= live;
     };
     if (attempt(first)) return first;
     int tried = 0;
     for (const int goal : goals_) {
       if (++tried > most_goals || attempt(goal)) break;
     }
-    return best.second;
+    return best.goal;
+  }
+
+  Outcome outcome_since(std::size_t length, int goal) const {
+    Outcome outcome{.live = progress_.live(), .goal = goal};
+    for (const int node : std::span(progress_.order()).subspan(length)) {
+      const Dependences::Node& its = graph_.nodes[node];
+      const auto is_live = [&](int value) { return progress_.unread(value) != 0; };
+      if (its.loads) outcome.idle_loads += std::ranges::count_if(its.writes, is_live);
+      --outcome.nodes_left;
+    }
+    return outcome;
   }
 
   /// Takes `goal` with what it needs, unless that is much, and then whatever costs no register.

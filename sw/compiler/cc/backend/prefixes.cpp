@@ -55,7 +55,15 @@ void insert_prefix(MachineCode& code, MachineInstr& instruction, const Shape& sh
     prefixes.further[prefixes.elements++ - 1] = number;
     comment += fmt::format(" +x{}", number);
   }
-  if (shape.moves_data()) prefixes.hint = hint_of(instruction);
+  if (shape.moves_data()) {
+    prefixes.hint = hint_of(instruction);
+    if (MachineOperand& offset = instruction.getOperand(2);
+        offset.isImm() && !isInt<12>(offset.getImm())) {
+      prefixes.constant = {.value = offset.getImm(), .source = isa::Prefixes::long_offset};
+      comment += fmt::format(" offset={:#x}", offset.getImm());
+      offset.setImm(0);
+    }
+  }
 
   std::vector<std::string> words;
   for (const std::uint32_t word : isa::write_prefixes(prefixes))

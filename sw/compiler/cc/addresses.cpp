@@ -1,0 +1,116 @@
+#include "sw/compiler/cc/addresses.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include <map>
+
+namespace heddle::compiler {
+
+using namespace llvm;
+
+namespace {
+
+struct Address {
+  Instruction* access;
+  const SCEV* variable_part;
+  std::int64_t constant_part;
+};
+
+std::int64_t constant_in(const SCEV* sum) {
+  // It comes first in a sum, and lies in the start of what a loop steps.
+  while (isa<SCEVAddRecExpr, SCEVAddExpr>(sum)) sum = sum->operands().front();
+  const auto* constant = dyn_cast<SCEVConstant>(sum);
+  return constant ? constant->getAPInt().getSExtValue() : 0;
+}
+
+/// A shared variable is a number by now, behind a cast that LLVM does not see through.
+void raise_alignment(Instruction& access, const SCEV* address, ScalarEvolution& evolution) {
+  using namespace PatternMatch;
+  constexpr unsigned widest = 4;
+  const auto* base = dyn_cast<SCEVUnknown>(evolution.getPointerBase(address));
+  if (!base) return;
+  const Value* object = base->getValue()->stripPointerCasts();
+  std::uint64_t number = 0;
+  const unsigned of_object = match(object, m_IntToPtr(m_ConstantInt(number)))
+                                 ? std::countr_zero(number)
+                                 : Log2(object->getPointerAlignment(access.getDataLayout()));
+  const unsigned zeros = std::min(
+      {widest, of_object, evolution.getMinTrailingZeros(evolution.removePointerBase(address))});
+  setLoadStoreAlignment(&access, std::max(getLoadStoreAlignment(&access), Align(1U << zeros)));
+}
+
+/// Those of an earlier block count too, if that is the only way here, as across a long block's
+/// seams.
+void drop_repeated_loads(const std::vector<Address>& addresses, ArrayRef<BasicBlock*> blocks) {
+  std::map<std::tuple<const SCEV*, std::int64_t, Type*>, LoadInst*> known;
+  auto next = addresses.begin();
+  for (const BasicBlock* last = nullptr; BasicBlock* block : blocks) {
+    if (block->getSinglePredecessor() != std::exchange(last, block)) known.clear();
+    for (Instruction& each : make_early_inc_range(*block)) {
+      const auto* call = dyn_cast<CallBase>(&each);
+      if (each.mayWriteToMemory() && !(call && call->onlyAccessesInaccessibleMemory()))
+        known.clear();
+      if (next == addresses.end() || next->access != &each) continue;
+      const Address& address = *next++;
+      auto* load = dyn_cast<LoadInst>(&each);
+      if (!load || !load->isSimple()) continue;
+      const auto [first, is_new] =
+          known.try_emplace({address.variable_part, address.constant_part, load->getType()}, load);
+      if (is_new) continue;
+      combineMetadataForCSE(first->second, load, false);
+      load->replaceAllUsesWith(first->second);
+      load->eraseFromParent();
+    }
+  }
+}
+
+}  // namespace
+
+PreservedAnalyses ShareAddresses::run(Function& function, FunctionAnalysisManager& analyses) {
+  ScalarEvolution& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+  const DominatorTree& dominators = analyses.getResult<DominatorTreeAnalysis>(function);
+  const LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);
+  const auto blocks = to_vector(ReversePostOrderTraversal(&function));
+  std::vector<Address> addresses;
+  for (BasicBlock* block : blocks) {
+    for (Instruction& access : *block) {
+      Value* pointer = getLoadStorePointerOperand(&access);
+      if (!pointer) continue;
+      const SCEV* whole = evolution.getSCEV(pointer);
+      raise_alignment(access, whole, evolution);
+      const std::int64_t constant = constant_in(whole);
+      const SCEV* offset =
+          evolution.getConstant(evolution.getEffectiveSCEVType(whole->getType()), constant, true);
+      addresses.push_back({&access, evolution.getMinusSCEV(whole, offset), constant});
+    }
+  }
+
+  DenseMap<const SCEV*, const Address*> leaders;
+  for (const Address& address : addresses) {
+    Use& pointer = address.access->getOperandUse(isa<StoreInst>(address.access) ? 1 : 0);
+    if (isa<Constant>(pointer)) continue;
+    const Address*& leader = leaders[address.variable_part];
+    const BasicBlock* block = address.access->getParent();
+    // A pointer that is stepped in a loop would have to be kept for what follows it.
+    const Loop* loop = leader ? loops.getLoopFor(leader->access->getParent()) : nullptr;
+    if (!leader || !dominators.dominates(leader->access->getParent(), block) ||
+        (loop && !loop->contains(block))) {
+      leader = &address;
+      continue;
+    }
+    IRBuilder<> builder(address.access);
+    pointer.set(
+        builder.CreatePtrAdd(getLoadStorePointerOperand(leader->access),
+                             builder.getInt64(address.constant_part - leader->constant_part)));
+  }
+  drop_repeated_loads(addresses, blocks);
+  return PreservedAnalyses::allInSet<CFGAnalyses>();
+}
+
+}  // namespace heddle::compiler
