@@ -61,6 +61,9 @@ benchmark(unstructured stack_vm 70)
 benchmark(unstructured symbol_lookup 300)
 benchmark(unstructured voxel_dda 20)
 
+benchmark(loops binary_gcd 300)
+benchmark(loops cell_lists 70)
+
 benchmark(select activations 1003)
 benchmark(select blackscholes 300)
 benchmark(select bounce 150)
