@@ -101,13 +101,18 @@ Graph graph_of(MachineFunction& function) {
 void split_edge(MachineBasicBlock& from, MachineBasicBlock& to) {
   if (from.back().isIndirectBranch()) return;
   MachineFunction& function = *from.getParent();
+  const TargetInstrInfo& instructions = *function.getSubtarget().getInstrInfo();
   MachineBasicBlock* between = function.CreateMachineBasicBlock();
   if (from.getFallThrough(false) == &to) {
     function.insert(to.getIterator(), between);
+  } else if (from.back().isUnconditionalBranch() &&
+             instructions.getBranchDestBlock(from.back()) == &to) {
+    // The jump moves behind the new block's join, where one group runs it for all.
+    function.insert(std::next(from.getIterator()), between);
+    between->splice(between->end(), &from, from.back());
   } else {
     function.push_back(between);
-    function.getSubtarget().getInstrInfo()->insertUnconditionalBranch(*between, &to,
-                                                                      from.findBranchDebugLoc());
+    instructions.insertUnconditionalBranch(*between, &to, from.findBranchDebugLoc());
   }
   from.ReplaceUsesOfBlockWith(&to, between);
   between->addSuccessor(&to);

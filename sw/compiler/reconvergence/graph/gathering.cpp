@@ -5,6 +5,8 @@
 #include <map>
 #include <ranges>
 
+#include "sw/compiler/reconvergence/graph/ragged_loops.hpp"
+
 namespace heddle::reconvergence {
 namespace {
 
@@ -16,15 +18,16 @@ constexpr double weight_that_pays_for_gathering = 3;
 bool lanes_keep_own_count(const Graph& graph, const Loop& loop) {
   return std::ranges::none_of(loop.blocks, [&](int index) {
     const Block& block = graph.blocks[index];
-    const auto stays = [&](int next) { return loop.contains(next); };
-    return block.work_before_barrier ||
-           (block.cause != Cause::data && !std::ranges::all_of(block.successors, stays));
+    return block.work_before_barrier || (block.cause != Cause::data && loop.is_left_by(block));
   });
 }
 
-/// The block, outside inner loops, that is or leads into the most work.
-int find_heavy_part(const Graph& graph, const ForwardGraph& forward, int next_iteration) {
-  const Loop& loop = forward.loop_repeated_by(next_iteration);
+}  // namespace
+
+// It is the block, outside inner loops, that is or leads into the most work.
+int find_heavy_part(const Graph& graph, const ForwardGraph& forward, const Loop& loop) {
+  if (!lanes_keep_own_count(graph, loop)) return no_block;
+  const int next_iteration = forward.last_node[loop.header];
   const int depth = forward.loop_depth[loop.header];
   std::map<int, double> work_at;
   for (int block : loop.blocks) {
@@ -33,12 +36,11 @@ int find_heavy_part(const Graph& graph, const ForwardGraph& forward, int next_it
            (!forward.is_block(start) || forward.loop_depth[start] > depth)) {
       start = forward.dominator[start];
     }
-    work_at[start] += graph.blocks[block].work *
-                      std::pow(iterations_of_a_loop, forward.loop_depth[block] - depth);
+    work_at[start] += work_in_iteration(graph, forward, loop, block);
   }
   const auto [heavy, weight] =
       *std::ranges::max_element(work_at, {}, [](const auto& part) { return part.second; });
-  if (!loop.contains(heavy) || forward.dominates(heavy, next_iteration) ||
+  if (heavy == loop.header || !loop.contains(heavy) || forward.dominates(heavy, next_iteration) ||
       !graph.blocks[forward.block_of(forward.dominator[heavy])].divergent) {
     return no_block;
   }
@@ -50,24 +52,6 @@ int find_heavy_part(const Graph& graph, const ForwardGraph& forward, int next_it
     return graph.blocks[block].synchronises && !forward.dominates(heavy, block);
   });
   return weight >= weight_that_pays_for_gathering * rest && !may_spin ? heavy : no_block;
-}
-
-}  // namespace
-
-void add_gathering_joins(const Graph& graph, const ForwardGraph& forward,
-                         std::vector<Join>& joins) {
-  for (int node = forward.block_count; node < forward.size(); ++node) {
-    const Loop& loop = forward.loop_repeated_by(node);
-    if (!lanes_keep_own_count(graph, loop)) continue;
-    const int heavy = find_heavy_part(graph, forward, node);
-    if (heavy == no_block) continue;
-
-    std::erase_if(joins, [&](const Join& join) { return join.block == heavy; });
-    const auto after_loop = std::ranges::find_if(joins, [&](const Join& join) {
-      return forward.position[forward.last_node[join.block]] > forward.position[node];
-    });
-    joins.insert(after_loop, {.block = heavy, .awaited = loop.blocks});
-  }
 }
 
 int find_gathering_for_caller(const Graph& graph, const ForwardGraph& forward) {

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <vector>
-
-#include "sw/compiler/reconvergence/graph/joins.hpp"
+#include "sw/compiler/reconvergence/graph/loops.hpp"
 
 namespace heddle::reconvergence {
 
-/// Finds each loop that lanes leave at times of their own, and that does most of its work in a part
-/// that they may skip. Adds a join ahead of that part, at which lanes wait while the others go
-/// round until they need it too, so that it runs once for lanes of different iterations.
-void add_gathering_joins(const Graph& graph, const ForwardGraph& forward, std::vector<Join>& joins);
+/// A loop that lanes leave at times of their own may do most of its work in a part that they can
+/// skip. Returns its first block, or `no_block`. If lanes wait there while the others go round
+/// until they need it too, it runs once for lanes of different iterations.
+int find_heavy_part(const Graph& graph, const ForwardGraph& forward, const Loop& loop);
 
 /// The same for a loop that is in the caller: the block at which lanes should wait while those that
 /// return early come round again, or `no_block`.

@@ -11,6 +11,10 @@ namespace {
 /// A join costs a lower for each group that arrives, and often a raise, whether or not the lanes
 /// did part. Each holds the warp as a branch does.
 constexpr double work_that_pays_for_a_join = 5;
+/// A loop's exit merges a group from each iteration, not just two sides.
+constexpr double work_that_pays_for_an_exit = 2;
+/// The chance that a warp takes more than one of a few cases among many.
+constexpr double chance_among_cases = 1.0 / 2;
 /// The share of warps that is taken to straddle an edge of the grid.
 constexpr double chance_at_an_edge = 1.0 / 8;
 /// Stands for the work of further iterations, or of an unknown caller.
@@ -46,6 +50,17 @@ std::vector<bool> find_common_joins(Graph graph, const ForwardGraph& forward) {
     }
   }
   return find_divergent_joins(graph, forward);
+}
+
+/// The work that must follow a join for it to pay.
+double price_of(int node, const ForwardGraph& forward) {
+  if (!forward.is_block(node)) return work_that_pays_for_a_join;
+  const std::vector<int>& ways_in = forward.predecessors[node];
+  if (!std::ranges::all_of(ways_in, [&](int from) { return forward.is_block(from); })) {
+    return work_that_pays_for_an_exit;
+  }
+  const size_t cases = forward.successors[forward.dominator[node]].size();
+  return work_that_pays_for_a_join / (cases > 2 * ways_in.size() ? chance_among_cases : 1);
 }
 
 /// For each node, whether lanes may leave it in several groups, one after another.
@@ -114,8 +129,8 @@ void drop_unprofitable_joins(const Graph& graph, const ForwardGraph& forward,
     // A loop's header has one `lower`, for lanes that enter and lanes that go round.
     const bool yields_anyway =
         forward.is_block(node) && forward.last_node[node] != node && joins[forward.last_node[node]];
-    if (work * (common[node] ? 1 : chance_at_an_edge) < work_that_pays_for_a_join)
-      joins[node] = false;
+    const double chance = common[node] ? 1 : chance_at_an_edge;
+    joins[node] = joins[node] && work * chance >= price_of(node, forward);
     work_alone[node] = joins[node] || yields_anyway ? 0 : work;
   }
 }

@@ -27,6 +27,8 @@ struct Ideas {
   bool shared_levels = true;  ///< levels come from constraints, and raises go to cold blocks
   bool calls = true;          ///< a function's return is a join
   bool gathering = true;      ///< lanes of different iterations share a loop's heavy part
+  bool refilling = true;      ///< lanes that leave a heavy ragged loop come round to it again
+  bool chance = true;         ///< a simple loop of several entries has no join inside
 };
 
 /// Yields where divergent lanes meet and enough work follows, with as few raises as it can.
