@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <string>
 
 namespace heddle::compiler {
@@ -21,6 +22,21 @@ struct Settings {
   bool debug;
 };
 
+/// Stored files may leave out an idea that has since been deleted, which is to leave out nothing.
+template <class Config>
+std::string declare_idea_left_out(Config& config) {
+  const std::string key = "compiler.without";
+  try {
+    config.choice(key, {"if-conversion"}, "A deleted idea");
+    config.set(key, "nothing");
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): it names another
+  }
+  return config.choice(key,
+                       {"nothing", "uniformity", "loop-exits", "loop-order", "weights",
+                        "shared-levels", "calls", "kept-joins", "gathering", "refilling", "chance"},
+                       "An idea of the heddle pass to leave out, to measure what it earns");
+}
+
 /// Declares and reads the keys. `Config` is heddle::Config, which the runtimes do not link: they
 /// only hand the keys on as text. The other two are the card's priority levels and an SM's
 /// registers.
@@ -31,11 +47,7 @@ Settings declare_settings(Config& config, unsigned hardware_levels = 8,
       .reconvergence = config.choice("compiler.reconvergence",
                                      {"heddle", "none", "ipdom", "ics-first", "minpc", "starlight"},
                                      "The pass that places priority instructions"),
-      .without =
-          config.choice("compiler.without",
-                        {"nothing", "uniformity", "loop-exits", "loop-order", "weights",
-                         "shared-levels", "calls", "kept-joins", "if-conversion", "gathering"},
-                        "An idea of the heddle pass to leave out, to measure what it earns"),
+      .without = declare_idea_left_out(config),
       .starlight_filter =
           config.integer("compiler.starlight_filter", 3, {0, 1000}, "instructions",
                          "The starlight pass skips a join with fewer; 0 turns that filter off"),

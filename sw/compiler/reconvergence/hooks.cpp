@@ -55,8 +55,6 @@ void Reconvergence::before_codegen(llvm::Module& module) const {
   mark_uniform_control(module);
   if (uses("gathering")) mark_repeated_calls(module);
   for (llvm::Function& function : definitions_in(module)) {
-    if (uses("if-conversion") && !settings_.debug)
-      convert_divergent_branches(function, settings_.fsel);
     if (uses("calls")) mark_divergent_calls(function);
     if (uses("kept-joins")) mark_joins(function);
   }
@@ -72,7 +70,9 @@ void Reconvergence::add_machine_passes(llvm::TargetPassConfig& passes) const {
                     .weights = uses("weights"),
                     .shared_levels = uses("shared-levels"),
                     .calls = uses("calls"),
-                    .gathering = uses("gathering")};
+                    .gathering = uses("gathering"),
+                    .refilling = uses("refilling"),
+                    .chance = uses("chance")};
   const auto exits_to_split = [=](const Graph& graph) {
     return pass == "heddle" ? find_exits_to_split(graph, levels, ideas) : std::vector<Exit>();
   };
