@@ -42,6 +42,9 @@ double work_in_iteration(const Graph& graph, const ForwardGraph& forward, const 
 
 int find_loop_to_refill(const Graph& graph, const ForwardGraph& forward, const Loop& outer) {
   if (synchronises(graph, outer)) return no_block;
+  double whole = 0;
+  for (int block : outer.blocks) whole += work_in_iteration(graph, forward, outer, block);
+
   for (int header : outer.blocks) {
     const int next_iteration = forward.last_node[header];
     if (forward.is_block(next_iteration) ||
@@ -50,12 +53,11 @@ int find_loop_to_refill(const Graph& graph, const ForwardGraph& forward, const L
     }
     const Loop& inner = forward.loop_repeated_by(next_iteration);
     if (!inner.is_ragged(graph)) continue;
-    double weight = 0;
-    double rest = 0;
-    for (int block : outer.blocks) {
-      if (!inner.contains(block)) {
-        rest += work_in_iteration(graph, forward, outer, block);
-      } else if (forward.dominates(block, next_iteration)) {
+    double weight = 0;  // of what every iteration runs
+    double rest = whole;
+    for (int block : inner.blocks) {
+      rest -= work_in_iteration(graph, forward, outer, block);
+      if (forward.dominates(block, next_iteration)) {
         weight += work_in_iteration(graph, forward, inner, block);
       }
     }
