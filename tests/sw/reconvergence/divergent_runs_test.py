@@ -98,6 +98,44 @@ class Profiles(CommandTest):
                 self.assertEqual(multiplications(inlining, "gathering"), 2 * (4 * 40 + 4 * 41))
 
 
+class Loops(CommandTest):
+    def cycles(self, benchmark, size, setting):
+        statistics, _ = self.simulate("--gpu=simtix", f"--set=compiler.{setting}", "--",
+                                      BUILD / "benchmarks" / benchmark, size)
+        return statistics["kernels"][0]["cycles"]
+
+    def test_heddle_keeps_up_with_every_pass_on_two_entries_and_on_ragged_loops(self):
+        for benchmark, size in ("binary_gcd", "2048"), ("cell_lists", "256"):
+            with self.subTest(benchmark):
+                heddle, *others = (self.cycles(benchmark, size, f"reconvergence={name}")
+                                   for name in ("heddle", "none", "ipdom", "starlight"))
+                self.assertLess(heddle, 1.02 * min(others))
+
+
+class DeletedIdea(CommandTest):
+    SETTING = "compiler.without=if-conversion"
+
+    def setUp(self):
+        super().setUp()
+        self.launch = self.launch_file("kernel void k(global int* a) { *a = 1; }",
+                                       "a = { count = 1, expect = 1 }")
+
+    def test_reads_as_nothing_from_an_option_and_from_a_card_file(self):
+        card = self.write("card.toml", '[compiler]\nwithout = "if-conversion"\n')
+        for option in f"--set={self.SETTING}", f"--gpu={card}":
+            statistics, _ = self.simulate(option, self.launch)
+            self.assertEqual(statistics["config"]["compiler.without"], "nothing")
+
+    def test_is_taken_by_the_compiler_and_by_a_sweep(self):
+        self.heddle("cc", "-S", "kernel.cl", f"--set={self.SETTING}")
+        self.heddle("sweep", f"--vary={self.SETTING},calls", "--out=sweep", self.launch)
+
+    def test_is_not_offered_in_place_of_an_unknown_one(self):
+        message = self.refusal("run", "--set=compiler.without=luck", self.launch)
+        self.assertIn("allowed: nothing, uniformity", message)
+        self.assertNotIn("if-conversion", message)
+
+
 class Scripts(CommandTest):
     def test_random_kernels_and_a_benchmark_agree_under_every_mechanism_and_pass(self):
         report = run(SOURCE / "scripts/check-divergence", "--build", BUILD, "--seeds", "2",

@@ -77,6 +77,16 @@ TEST(Loops, AnIrreducibleCycleIsOneLoop) {
   EXPECT_EQ(loops[0].blocks, (Blocks{1, 2}));
 }
 
+TEST(Loops, AJumpIntoAnInnerLoopDoesNotTurnTheNestInsideOut) {
+  for (const Blocks& entries : {Blocks{1, 2}, Blocks{2, 1}}) {
+    const std::vector<Loop> loops = find_shallowest_loops({entries, {2, 3}, {2, 3}, {1, 4}, {}});
+    ASSERT_EQ(loops.size(), 2U);
+    EXPECT_EQ(loops[0].blocks, Blocks{2});
+    EXPECT_EQ(loops[1].header, 1);
+    EXPECT_EQ(loops[1].side_entries, Blocks{2});
+  }
+}
+
 TEST(Loops, ComeBeforeTheirExitsInTheForwardOrder) {
   for (unsigned seed = 0; seed < 200; ++seed) {
     const Graph graph = random_graph(seed);

@@ -150,25 +150,6 @@ class Placement(Compiling):
 
 
 class Branches(Compiling):
-    SHORT_IF = """
-    kernel void k(global int* a, int n) {
-      int i = get_global_id(0), x = a[i], y = a[i + 1];
-      if (CONDITION) { x = x * y + 3; x ^= x >> 3; y += x * x; BODY; }
-      a[i] = x;
-      a[i + 1] = y;
-    }"""
-
-    def branches(self, condition, body="", **settings):
-        source = self.SHORT_IF.replace("CONDITION", condition).replace("BODY", body)
-        return len(BRANCH.findall(self.assembly(source, **settings)))
-
-    def test_only_a_short_divergent_if_without_effects_is_converted(self):
-        self.assertEqual(self.branches("x > 0"), 0)
-        self.assertEqual(self.branches("x > 0", without="if-conversion"), 1)
-        self.assertEqual(self.branches("n > 0"), 1)
-        self.assertEqual(self.branches("x > 0", "y = a[y]"), 1)
-        self.assertEqual(self.branches("x > 0", "barrier(CLK_LOCAL_MEM_FENCE)"), 1)
-
     def test_a_loop_is_unswitched_on_a_divergent_condition_only_if_little_is_repeated(self):
         source = """
         __attribute__((noinline)) int shared(int x) { return x * x; }
@@ -188,16 +169,16 @@ class Branches(Compiling):
         self.assertEqual(loops("shared(j)"), 1)
         self.assertEqual(loops("shared(j)", without="kept-joins"), 2)
 
-    def test_fsel_chooses_between_czero_and_a_branch(self):
+    def test_fsel_chooses_between_a_select_and_a_branch(self):
         source = """
         kernel void k(global float* a, float x, float y) {
           float value = a[get_global_id(0)];
           a[get_global_id(0)] = value > 0 ? value : x * y;
         }"""
         for name in ("none", "heddle"):
-            for fsel, czeros, branches in (("true", 2, 0), ("false", 0, 1)):
+            for fsel, selects, branches in (("true", 1, 0), ("false", 0, 1)):
                 assembly = self.assembly(source, reconvergence=name, fsel=fsel)
-                self.assertEqual(assembly.count("czero"), czeros)
+                self.assertEqual(assembly.count(".insn r4"), selects)
                 self.assertEqual(len(BRANCH.findall(assembly)), branches)
 
 

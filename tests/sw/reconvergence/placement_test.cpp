@@ -208,6 +208,72 @@ TEST(Heddle, GathersInACalleeBetweenTheLevelsOfTheCallersLoopAndItsExit) {
   EXPECT_EQ(text_of(place_heddle(callee, 8)), "0:+1 2:-1");
 }
 
+TEST(Heddle, GathersForARaggedLoopOnlyIfItMayEndTheOuterOne) {
+  // Block 1 may skip the loop at 3, which block 2 leads into.
+  const auto gathers = [](const std::vector<int>& after_an_iteration) {
+    Graph graph = graph_of({{1}, {2, 5}, {3}, {4, 5}, after_an_iteration, {1, 6}, {}});
+    for (Block& block : graph.blocks) block.cause = Cause::data;
+    return !place_heddle(graph, 8)[2].head.empty();
+  };
+  EXPECT_FALSE(gathers({3, 5}));
+  EXPECT_TRUE(gathers({3, 6}));
+}
+
+TEST(Heddle, RefillsARaggedLoopThatOutweighsTheLoopAroundIt) {
+  // The outer loop's count is uniform, yet its exit becomes a join.
+  Graph graph = graph_of({{1}, {2}, {2, 3}, {1, 4}, {}});
+  graph.blocks[2].cause = Cause::data;
+  graph.blocks[2].work = 60;
+  graph.blocks[3].divergent = false;
+  const Placement placement = place_heddle(graph, 8);
+  EXPECT_FALSE(placement[2].head.empty());
+  EXPECT_EQ(placement[4].head, std::vector{lower_by(3)});
+
+  const std::string in_step = text_of(place_heddle(graph, 8, {.refilling = false}));
+  const auto after = [&](auto change) {
+    Graph changed = graph;
+    change(changed.blocks);
+    return text_of(place_heddle(changed, 8));
+  };
+  EXPECT_EQ(after([](auto& blocks) { blocks[2].work = 59; }), in_step);
+  EXPECT_EQ(after([](auto& blocks) { blocks[2].cause = Cause::ids; }), in_step);
+  EXPECT_EQ(after([](auto& blocks) { blocks[1].synchronises = true; }), in_step);
+}
+
+TEST(Heddle, WaitsAtTheExitOfALoopThatSharesItsHeader) {
+  Graph graph = graph_of({{1}, {1, 2}, {1, 3}, {}});
+  graph.blocks[2].work = 15;
+  EXPECT_EQ(text_of(place_heddle(graph, 8)), "0:+2 2:-1+1 3:-2");
+  graph.blocks[2].work = 14;
+  EXPECT_EQ(text_of(place_heddle(graph, 8)), "0:+2 1:-1+1 3:-2");
+}
+
+TEST(Heddle, JoinsOnlyAfterASimpleLoopOfTwoEntries) {
+  Graph cycle = graph_of({{1, 2}, {2}, {1, 3}, {}});
+  Graph states = graph_of({{1, 2}, {1, 2}, {1, 2, 3}, {}});
+  for (Graph* graph : {&cycle, &states}) {
+    for (Block& block : graph->blocks) block.work = 50;
+    EXPECT_EQ(text_of(place_heddle(*graph, 8)), "0:+1 3:-1");
+    EXPECT_NE(text_of(place_heddle(*graph, 8, {.chance = false})), "0:+1 3:-1");
+  }
+}
+
+TEST(Heddle, StillJoinsForCommonWorkInALoopOfTwoEntries) {
+  const Graph graph = graph_of({{1, 2}, {2, 3}, {2, 3}, {1, 4}, {}});
+  EXPECT_FALSE(place_heddle(graph, 8)[3].head.empty());
+}
+
+TEST(Heddle, AsksLessWorkOfAnExitAndMoreOfAFewCasesAmongMany) {
+  Graph loop = graph_of({{1}, {1, 2}, {}});
+  loop.blocks[2].work = 2;
+  EXPECT_EQ(text_of(place_heddle(loop, 8)), "0:+1 2:-1");
+
+  Graph cases = graph_of({{1, 2, 3, 4, 5}, {2}, {}, {}, {}, {}});
+  EXPECT_EQ(place_heddle(cases, 8)[2].head, std::vector{lower_by(1)});
+  cases.blocks[2].work = 9;
+  EXPECT_EQ(text_of(place_heddle(cases, 8)), "");
+}
+
 TEST(Heddle, SplitsAnExitThatWouldForceASecondRaiseIntoTheLoop) {
   // Block 4 leads both to the join at 5 and to the exit that 5 itself has.
   const Graph graph = graph_of({{1}, {2, 3}, {3}, {4, 5}, {5, 6}, {1, 6}, {}});
@@ -242,7 +308,7 @@ TEST(EveryPass, IsBalancedOnEveryPathAtTwoFourAndEightLevels) {
       if (random() % 8 == 0) block.work *= 100;
     }
     const auto coin = [&] { return random() % 3 != 0; };
-    const Ideas some{coin(), coin(), coin(), coin(), coin(), coin(), coin()};
+    const Ideas some{coin(), coin(), coin(), coin(), coin(), coin(), coin(), coin(), coin()};
     for (int levels : {2, 4, 8}) {
       SCOPED_TRACE(fmt::format("seed {}, {} levels", seed, levels));
       expect_balanced(graph, place_starlight(graph, levels, 3), levels);
