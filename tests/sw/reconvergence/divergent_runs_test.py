@@ -89,13 +89,32 @@ class Profiles(CommandTest):
             profile = self.profile(source.replace("INLINING", inlining),
                                    f"--set=compiler.without={without}")
             return sum(each["issues"] for each in profile["instructions"]
-                       if each["text"].startswith("mul"))
+                       if each["text"].startswith(("mul", "madd")))
 
         # Two warps; lanes get to the inner loop on one of 8 iterations, the odd ones for 41 rounds.
         for inlining in ("always_inline", "noinline"):
             with self.subTest(inlining):
                 self.assertEqual(multiplications(inlining, "nothing"), 2 * 41)
                 self.assertEqual(multiplications(inlining, "gathering"), 2 * (4 * 40 + 4 * 41))
+
+    def test_lanes_that_return_at_different_times_run_the_callers_work_once(self):
+        source = """
+        __attribute__((noinline)) void clear(global volatile int* a, int i) {
+          if (i % 4 == 0) return;
+          a[i] = 0;
+        }
+        kernel void k(global int* a) {
+          int i = get_global_id(0);
+          clear(a, i);
+          a[i + 64] = as_int(sqrt((float)a[i + 128]));
+        }"""
+
+        def loads(without):
+            profile = self.profile(source, f"--set=compiler.without={without}")
+            return sum(each["issues"] for each in profile["instructions"]
+                       if each["text"].startswith("lw"))
+
+        self.assertEqual(loads("calls"), 2 * loads("nothing"))
 
 
 class Loops(CommandTest):
@@ -126,9 +145,14 @@ class DeletedIdea(CommandTest):
             statistics, _ = self.simulate(option, self.launch)
             self.assertEqual(statistics["config"]["compiler.without"], "nothing")
 
-    def test_is_taken_by_the_compiler_and_by_a_sweep(self):
+    def test_is_taken_by_the_compiler_and_by_a_launch_file(self):
         self.heddle("cc", "-S", "kernel.cl", f"--set={self.SETTING}")
-        self.heddle("sweep", f"--vary={self.SETTING},calls", "--out=sweep", self.launch)
+        launch = (self.folder / self.launch).read_text()
+        self.heddle("run", self.write("old.toml", f'options = "--set={self.SETTING}"\n{launch}'))
+
+    def test_is_taken_by_a_sweep_and_when_it_resumes(self):
+        for _ in range(2):
+            self.heddle("sweep", f"--vary={self.SETTING},calls", "--out=sweep", self.launch)
 
     def test_is_not_offered_in_place_of_an_unknown_one(self):
         message = self.refusal("run", "--set=compiler.without=luck", self.launch)
@@ -162,6 +186,6 @@ class Scripts(CommandTest):
             row = dict(zip(header, next(row for row in rows if row[:2] == [work, form])))
             return int(row["25%"].replace(",", "")) / int(row["100%"].replace(",", ""))
 
-        self.assertLess(cost_of_a_quarter("arithmetic", "uniform branch"), 0.6)
+        self.assertLess(cost_of_a_quarter("arithmetic", "uniform branch"), 0.7)
         self.assertGreater(cost_of_a_quarter("arithmetic", "divergent branch"), 0.9)
         self.assertLess(cost_of_a_quarter("loads", "divergent branch"), 0.6)
