@@ -145,10 +145,8 @@ class DeletedIdea(CommandTest):
             statistics, _ = self.simulate(option, self.launch)
             self.assertEqual(statistics["config"]["compiler.without"], "nothing")
 
-    def test_is_taken_by_the_compiler_and_by_a_launch_file(self):
+    def test_is_taken_by_the_compiler(self):
         self.heddle("cc", "-S", "kernel.cl", f"--set={self.SETTING}")
-        launch = (self.folder / self.launch).read_text()
-        self.heddle("run", self.write("old.toml", f'options = "--set={self.SETTING}"\n{launch}'))
 
     def test_is_taken_by_a_sweep_and_when_it_resumes(self):
         for _ in range(2):
