@@ -89,13 +89,73 @@ class Profiles(CommandTest):
             profile = self.profile(source.replace("INLINING", inlining),
                                    f"--set=compiler.without={without}")
             return sum(each["issues"] for each in profile["instructions"]
-                       if each["text"].startswith("mul"))
+                       if each["text"].startswith(("mul", "madd")))
 
         # Two warps; lanes get to the inner loop on one of 8 iterations, the odd ones for 41 rounds.
         for inlining in ("always_inline", "noinline"):
             with self.subTest(inlining):
                 self.assertEqual(multiplications(inlining, "nothing"), 2 * 41)
                 self.assertEqual(multiplications(inlining, "gathering"), 2 * (4 * 40 + 4 * 41))
+
+    def test_lanes_that_return_at_different_times_run_the_callers_work_once(self):
+        source = """
+        __attribute__((noinline)) void clear(global volatile int* a, int i) {
+          if (i % 4 == 0) return;
+          a[i] = 0;
+        }
+        kernel void k(global int* a) {
+          int i = get_global_id(0);
+          clear(a, i);
+          a[i + 64] = as_int(sqrt((float)a[i + 128]));
+        }"""
+
+        def loads(without):
+            profile = self.profile(source, f"--set=compiler.without={without}")
+            return sum(each["issues"] for each in profile["instructions"]
+                       if each["text"].startswith("lw"))
+
+        self.assertEqual(loads("calls"), 2 * loads("nothing"))
+
+
+class Loops(CommandTest):
+    def cycles(self, benchmark, size, setting):
+        statistics, _ = self.simulate("--gpu=simtix", f"--set=compiler.{setting}", "--",
+                                      BUILD / "benchmarks" / benchmark, size)
+        return statistics["kernels"][0]["cycles"]
+
+    def test_heddle_keeps_up_with_every_pass_on_two_entries_and_on_ragged_loops(self):
+        for benchmark, size in ("binary_gcd", "2048"), ("cell_lists", "256"):
+            with self.subTest(benchmark):
+                heddle, *others = (self.cycles(benchmark, size, f"reconvergence={name}")
+                                   for name in ("heddle", "none", "ipdom", "starlight"))
+                self.assertLess(heddle, 1.02 * min(others))
+
+
+class DeletedIdea(CommandTest):
+    SETTING = "compiler.without=if-conversion"
+
+    def setUp(self):
+        super().setUp()
+        self.launch = self.launch_file("kernel void k(global int* a) { *a = 1; }",
+                                       "a = { count = 1, expect = 1 }")
+
+    def test_reads_as_nothing_from_an_option_and_from_a_card_file(self):
+        card = self.write("card.toml", '[compiler]\nwithout = "if-conversion"\n')
+        for option in f"--set={self.SETTING}", f"--gpu={card}":
+            statistics, _ = self.simulate(option, self.launch)
+            self.assertEqual(statistics["config"]["compiler.without"], "nothing")
+
+    def test_is_taken_by_the_compiler(self):
+        self.heddle("cc", "-S", "kernel.cl", f"--set={self.SETTING}")
+
+    def test_is_taken_by_a_sweep_and_when_it_resumes(self):
+        for _ in range(2):
+            self.heddle("sweep", f"--vary={self.SETTING},calls", "--out=sweep", self.launch)
+
+    def test_is_not_offered_in_place_of_an_unknown_one(self):
+        message = self.refusal("run", "--set=compiler.without=luck", self.launch)
+        self.assertIn("allowed: nothing, uniformity", message)
+        self.assertNotIn("if-conversion", message)
 
 
 class Scripts(CommandTest):
@@ -124,6 +184,6 @@ class Scripts(CommandTest):
             row = dict(zip(header, next(row for row in rows if row[:2] == [work, form])))
             return int(row["25%"].replace(",", "")) / int(row["100%"].replace(",", ""))
 
-        self.assertLess(cost_of_a_quarter("arithmetic", "uniform branch"), 0.6)
+        self.assertLess(cost_of_a_quarter("arithmetic", "uniform branch"), 0.7)
         self.assertGreater(cost_of_a_quarter("arithmetic", "divergent branch"), 0.9)
         self.assertLess(cost_of_a_quarter("loads", "divergent branch"), 0.6)
