@@ -16,18 +16,28 @@ using namespace llvm;
 
 namespace {
 
+/// A term of a sum, or what a loop adds in each round.
+using Term = std::pair<const SCEV*, const Loop*>;
+
 struct Address {
   Instruction* access;
-  const SCEV* variable_part;
-  std::int64_t constant_part;
-};
+  std::vector<Term> variable_part;  ///< sorted, since LLVM has no one order for the terms of a sum
+  std::int64_t constant_part = 0;
 
-std::int64_t constant_in(const SCEV* sum) {
-  // It comes first in a sum, and lies in the start of what a loop steps.
-  while (isa<SCEVAddRecExpr, SCEVAddExpr>(sum)) sum = sum->operands().front();
-  const auto* constant = dyn_cast<SCEVConstant>(sum);
-  return constant ? constant->getAPInt().getSExtValue() : 0;
-}
+  void add(const SCEV* part) {
+    const auto* steps = dyn_cast<SCEVAddRecExpr>(part);
+    if (const auto* constant = dyn_cast<SCEVConstant>(part)) {
+      constant_part += constant->getAPInt().getZExtValue();
+    } else if (isa<SCEVAddExpr>(part)) {
+      for (const SCEV* term : part->operands()) add(term);
+    } else if (steps && steps->isAffine()) {
+      add(steps->getStart());
+      variable_part.emplace_back(steps->getOperand(1), steps->getLoop());
+    } else {
+      variable_part.emplace_back(part, nullptr);
+    }
+  }
+};
 
 /// A shared variable is a number by now, behind a cast that LLVM does not see through.
 void raise_alignment(Instruction& access, const SCEV* address, ScalarEvolution& evolution) {
@@ -48,7 +58,7 @@ void raise_alignment(Instruction& access, const SCEV* address, ScalarEvolution& 
 /// Those of an earlier block count too, if that is the only way here, as across a long block's
 /// seams.
 void drop_repeated_loads(const std::vector<Address>& addresses, ArrayRef<BasicBlock*> blocks) {
-  std::map<std::tuple<const SCEV*, std::int64_t, Type*>, LoadInst*> known;
+  std::map<std::tuple<std::vector<Term>, std::int64_t, Type*>, LoadInst*> known;
   auto next = addresses.begin();
   for (const BasicBlock* last = nullptr; BasicBlock* block : blocks) {
     if (block->getSinglePredecessor() != std::exchange(last, block)) known.clear();
@@ -84,14 +94,13 @@ PreservedAnalyses ShareAddresses::run(Function& function, FunctionAnalysisManage
       if (!pointer) continue;
       const SCEV* whole = evolution.getSCEV(pointer);
       raise_alignment(access, whole, evolution);
-      const std::int64_t constant = constant_in(whole);
-      const SCEV* offset =
-          evolution.getConstant(evolution.getEffectiveSCEVType(whole->getType()), constant, true);
-      addresses.push_back({&access, evolution.getMinusSCEV(whole, offset), constant});
+      Address& address = addresses.emplace_back(Address{&access});
+      address.add(whole);
+      sort(address.variable_part);
     }
   }
 
-  DenseMap<const SCEV*, const Address*> leaders;
+  std::map<std::vector<Term>, const Address*> leaders;
   for (const Address& address : addresses) {
     Use& pointer = address.access->getOperandUse(isa<StoreInst>(address.access) ? 1 : 0);
     if (isa<Constant>(pointer)) continue;
