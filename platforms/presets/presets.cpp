@@ -99,7 +99,9 @@ Gpu load(const Setting& wanted, const fs::path& folder, unsigned depth) {
 }  // namespace
 
 void Gpu::apply_to(Config& config) const {
-  for (const Setting& setting : settings) config.set(setting.key, setting.text, setting.origin);
+  for (const auto& [key, text, origin] : settings) {
+    if (!key.starts_with("compiler.")) config.set(key, text, origin);
+  }
 }
 
 std::vector<std::string> preset_names() {

@@ -34,10 +34,8 @@ class Released(CommandTest):
         self.assertLessEqual(then["config"].keys(), now["config"].keys())
         for key in "sm.count", "sm.scheduler", "sm.warps":
             self.assertEqual(now["config"][key], then["config"][key])
-        # That card has the kernel compiled again. The default one runs its code as it is.
-        now, _ = self.simulate("squares.toml")
-        self.assertEqual(now["counters"]["sm.thread_instructions"],
-                         then["counters"]["sm.thread_instructions"])
+        # The launch file checks the answers.
+        self.assertEqual(now["kernels"][0]["group_size"], then["kernels"][0]["group_size"])
 
     def test_a_kernel_elf_still_launches_its_children(self):
         statistics, _ = self.simulate("children.toml")

@@ -25,19 +25,31 @@ Type* in_whole_registers(const Instruction& access) {
   return FixedVectorType::get(IntegerType::get(access.getContext(), 8 * width), bytes / width);
 }
 
+/// The words go one by one, since LLVM would take a vector of them for the vector that it was.
 void widen(Instruction& access) {
-  Type* wide = in_whole_registers(access);
+  auto* wide = cast_or_null<FixedVectorType>(in_whole_registers(access));
   if (!wide) return;
   IRBuilder<> builder(&access);
-  if (auto* store = dyn_cast<StoreInst>(&access)) {
-    store->setOperand(0, builder.CreateBitCast(store->getValueOperand(), wide));
-    return;
+  auto* store = dyn_cast<StoreInst>(&access);
+  Value* words =
+      store ? builder.CreateBitCast(store->getValueOperand(), wide) : PoisonValue::get(wide);
+  for (const unsigned index : seq(wide->getNumElements())) {
+    const unsigned offset = index * wide->getScalarSizeInBits() / 8;
+    Value* place =
+        builder.CreatePtrAdd(getLoadStorePointerOperand(&access), builder.getInt64(offset));
+    const Align alignment = commonAlignment(getLoadStoreAlignment(&access), offset);
+    Instruction* part = nullptr;
+    if (store) {
+      part =
+          builder.CreateAlignedStore(builder.CreateExtractElement(words, index), place, alignment);
+    } else {
+      part = builder.CreateAlignedLoad(wide->getElementType(), place, alignment);
+      words = builder.CreateInsertElement(words, part, index);
+    }
+    part->copyMetadata(access, {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias,
+                                LLVMContext::MD_nontemporal});
   }
-  auto& narrow = cast<LoadInst>(access);
-  LoadInst* load = builder.CreateAlignedLoad(wide, narrow.getPointerOperand(), narrow.getAlign());
-  load->setAAMetadata(narrow.getAAMetadata());
-  narrow.replaceAllUsesWith(builder.CreateBitCast(load, narrow.getType()));
-  narrow.eraseFromParent();
+  replace(access, store ? nullptr : builder.CreateBitCast(words, access.getType()));
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ struct Gpu {
   std::string description;
   std::vector<Setting> settings;  ///< those that it inherits come first
 
+  /// Leaves out the `compiler.*` keys, which no part of a card reads.
   void apply_to(Config& config) const;
 };
 

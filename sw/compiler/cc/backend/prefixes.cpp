@@ -88,11 +88,15 @@ void insert_prefixes(MachineCode& code) {
 }
 
 void remove_stand_ins(MachineCode& code) {
-  for (MachineOperand& operand :
-       make_early_inc_range(code.registers.reg_operands(code.catalogue.x(MachineCode::stand_in)))) {
+  const auto all = code.registers.reg_operands(code.catalogue.x(MachineCode::stand_in));
+  for (MachineOperand* each : to_vector(make_pointer_range(all))) {
+    MachineOperand& operand = *each;
     const unsigned meaning = operand.getSubReg();
     if (meaning == 0) continue;
     operand.setSubReg(0);
+    // Or debug information would end a variable in the register that has the same field.
+    if (operand.isDef()) operand.setIsDead(false);
+    operand.setIsDef(false);
     operand.setReg(
         code.catalogue.x(meaning < isa::register_count ? meaning % isa::base_registers : 0));
   }

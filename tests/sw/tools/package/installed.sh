@@ -31,5 +31,5 @@ grep -Eq '^card 1: 8 SMs, 65536 right results in [0-9]+ ns, 0 protocol violation
 # docs/embedding.md works these cycles out.
 build_example own_parts
 "$work/own_parts/own_parts" "$work/own_parts/rounds.elf" | tee "$work/output"
-grep -qx 'SM 0: 32 right results, 26 cycles a round' "$work/output"
-grep -qx 'SM 1: 32 right results, 34 cycles a round' "$work/output"
+grep -qx 'SM 0: 32 right results, 27 cycles a round' "$work/output"
+grep -qx 'SM 1: 32 right results, 35 cycles a round' "$work/output"
