@@ -140,6 +140,8 @@ void optimise_addresses(llvm::Module& module, TargetMachine& machine) {
   // Strength reduction may hide that all lanes leave a loop together, so find that out first.
   reconvergence::mark_uniform_control(module);
   FunctionPassManager passes;
+  // Each use of a shared variable has a cast of its own, which would look like another array.
+  passes.addPass(EarlyCSEPass());
   passes.addPass(ShareAddresses());
   passes.addPass(ADCEPass());
   passes.addPass(NarrowCounters());

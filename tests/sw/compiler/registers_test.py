@@ -161,6 +161,25 @@ class Registers(CommandTest):
         stores, rows = 5, 7
         self.assertEqual(stats["kernels"][0]["counters"]["shared.accesses"], 2 * (stores + rows))
 
+    def test_an_unrolled_window_loads_each_shared_word_once(self):
+        source = """__global__ void k(float* out) {
+          __shared__ float patch[20][300];
+          patch[threadIdx.y][threadIdx.x] = out[threadIdx.x];
+          __syncthreads();
+          float sum[4][4] = {};
+          #pragma unroll
+          for (int i = 0; i < 15; ++i)
+            #pragma unroll
+            for (int j = 0; j < 15; ++j)
+              for (int y = 0; y < 4; ++y)
+                for (int x = 0; x < 4; ++x)
+                  sum[y][x] += patch[threadIdx.y + y + i][threadIdx.x + 64 * x + j] * (i + .5f);
+          for (int i = 0; i < 16; ++i) out[threadIdx.x + 64 * i] = sum[i / 4][i % 4];
+        }"""
+        arguments = 'out = { type = "float", count = 1024 }'
+        stats, _ = self.simulate(self.launch_file(source, arguments, GRID, "kernel.cu"))
+        self.assertEqual(stats["kernels"][0]["counters"]["shared.accesses"], 2 * (1 + 18 * 4 * 15))
+
     def test_occupancy_follows_from_the_registers(self):
         stats, _ = self.simulate(self.launch_file(*crowded(1, 200), GRID))
         kernel = stats["kernels"][0]

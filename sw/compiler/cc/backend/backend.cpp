@@ -75,14 +75,13 @@ FunctionPass* make_allocator() {
 
 void install_backend() {
   static const RegisterRegAlloc allocator("heddle", "Up to 255 registers", make_allocator);
-  const char* arguments[] = {
-      "heddle-cc", "-regalloc=heddle",
-      // It is done by the time that the code generator runs.
-      "-disable-lsr",
-      // nvcc obeys `#pragma unroll` far beyond LLVM's usual limit.
-      "-pragma-unroll-threshold=131072",
-      // These two would take two upper registers for one.
-      "-riscv-enable-copy-propagation=false", "-ssc-dce-limit=0"};
+  const char* arguments[] = {"heddle-cc", "-regalloc=heddle",
+                             // It is done by the time that the code generator runs.
+                             "-disable-lsr",
+                             // nvcc obeys `#pragma unroll` far beyond LLVM's usual limit.
+                             "-pragma-unroll-threshold=131072",
+                             // These two would take two upper registers for one.
+                             "-riscv-enable-copy-propagation=false", "-ssc-dce-limit=0"};
   cl::ParseCommandLineOptions(std::size(arguments), arguments);
 }
 

@@ -102,8 +102,11 @@ std::optional<Shape> Catalogue::probe(const MCInstrDesc& description) const {
 }
 
 MachineInstrBuilder Catalogue::add(MachineInstr& place, StringRef name) const {
-  return BuildMI(*place.getParent(), place, place.getDebugLoc(),
-                 target_.getInstrInfo()->get(opcodes_.at(name)));
+  return BuildMI(*place.getParent(), place, place.getDebugLoc(), described(name));
+}
+
+const MCInstrDesc& Catalogue::described(StringRef name) const {
+  return target_.getInstrInfo()->get(opcodes_.at(name));
 }
 
 MachineInstrBuilder Catalogue::add_assembly(MachineInstr& place, StringRef text) const {

@@ -41,6 +41,7 @@ class Catalogue {
   llvm::MCRegister x(unsigned number) const { return registers_[number]; }
   const llvm::TargetRegisterClass& integers() const { return *integers_; }
 
+  const llvm::MCInstrDesc& described(llvm::StringRef name) const;
   /// Adds LLVM's instruction of that name before `place`, with its source line.
   llvm::MachineInstrBuilder add(llvm::MachineInstr& place, llvm::StringRef name) const;
   llvm::MachineInstrBuilder add_assembly(llvm::MachineInstr& place, llvm::StringRef text) const;

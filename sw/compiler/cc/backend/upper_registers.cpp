@@ -26,9 +26,10 @@ void expand_copy(MachineCode& code, MachineInstr& copy) {
 
 void save_for_caller(MachineCode& code, unsigned number) {
   const int slot = code.function.getFrameInfo().CreateStackObject(8, Align(8), false);
-  const auto access = [&](MachineInstr& place, bool restores) {
+  const auto access = [&](MachineBasicBlock& block, bool restores) {
     MachineInstr& move =
-        *code.catalogue.add(place, restores ? "LD" : "SD")
+        *BuildMI(block, restores ? block.getFirstTerminator() : block.begin(), DebugLoc(),
+                 code.catalogue.described(restores ? "LD" : "SD"))
              .addReg(code.catalogue.x(0), getDefRegState(restores))
              .addFrameIndex(slot)
              .addImm(0)
@@ -37,11 +38,9 @@ void save_for_caller(MachineCode& code, unsigned number) {
                  restores ? MachineMemOperand::MOLoad : MachineMemOperand::MOStore, 8, Align(8)));
     code.give_meaning(move.getOperand(0), number);
   };
-  access(
-      *find_if(code.function, [](const MachineBasicBlock& each) { return !each.empty(); })->begin(),
-      false);
+  access(code.function.front(), false);
   for (MachineBasicBlock& block : code.function) {
-    if (block.isReturnBlock()) access(block.back(), true);
+    if (block.isReturnBlock()) access(block, true);
   }
 }
 
