@@ -85,13 +85,13 @@ void WorkDistributor::abort() {
   attention_.notify(sc_core::SC_ZERO_TIME);
 }
 
-void WorkDistributor::group_finished(unsigned sm, Cycle cycle) {
+void WorkDistributor::group_finished(const Launch& /*launch*/, unsigned sm, Cycle cycle) {
   if (std::exchange(progress_.loses_an_ending, false)) return;
   progress_.endings.emplace(cycle, sm);
   attention_.notify(clock_.until(cycle));
 }
 
-void WorkDistributor::faulted(const Fault& fault) {
+void WorkDistributor::faulted(const Launch& /*launch*/, const Fault& fault) {
   if (fault.kind != HEDDLE_FAULT_STRAY_LOAD) {
     if (!progress_.fault) progress_.fault = fault;
     attention_.notify(sc_core::SC_ZERO_TIME);
@@ -253,7 +253,7 @@ void WorkDistributor::dispatch_groups() {
     ++launch_.groups_started;
     progress_.group_started = true;
     progress_.next_group = group_after(view.group, launch_.descriptor);
-    units[static_cast<int>(sm)]->start_group(view.group);
+    units[static_cast<int>(sm)]->start_group(launch_, view.group);
   }
 }
 
@@ -278,7 +278,7 @@ void WorkDistributor::look_for_hang() {
 std::optional<Fault> WorkDistributor::gather_evidence() {
   std::optional<Fault> hang;
   for (int sm = 0; sm < units.size(); ++sm) {
-    std::optional<Fault> evidence = units[sm]->evidence_of_hang();
+    std::optional<Fault> evidence = units[sm]->evidence_of_hang(launch_);
     if (!evidence) return std::nullopt;
     if (!hang && !evidence->sites.empty()) hang = std::move(evidence);
   }
@@ -305,7 +305,7 @@ void WorkDistributor::report_fault() {
 void WorkDistributor::end_on_sms() {
   registers_.at(HEDDLE_REG_DISPATCH_ENDED) = nanoseconds(sc_core::sc_time_stamp());
   if (!std::exchange(progress_.on_sms, false)) return;
-  for (int sm = 0; sm < units.size(); ++sm) units[sm]->end_launch();
+  for (int sm = 0; sm < units.size(); ++sm) units[sm]->end_launch(launch_);
   close_launch();
   listeners_.tell(&Observer::launch_finished, launch_);
 }

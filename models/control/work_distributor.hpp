@@ -38,8 +38,9 @@ class WorkDistributor : public Engine, public WorkSource {
   /// Clears the SMs and forgets the launch.
   void abort();
 
-  void group_finished(unsigned sm, Cycle cycle) override;
-  void faulted(const Fault& fault) override;
+  void group_finished(const Launch& launch, unsigned sm, Cycle cycle) override;
+  void faulted(const Launch& launch, const Fault& fault) override;
+  void signalled(const Launch& /*launch*/, Cycle /*cycle*/) override {}
 
  private:
   using Ending = std::pair<Cycle, unsigned>;

@@ -20,7 +20,7 @@ struct Sm::Parts : tlm::tlm_bw_transport_if<> {
              listeners,
              memory_sketch,
              [this](std::uint64_t address) { return find_vram(address); },
-             [this](const Fault& fault) { sm.work_source->faulted(fault); },
+             [this](const Fault& fault) { sm.work_source->faulted(*launch, fault); },
              [this](WorkGroup& group, Cycle cycle) { finish(group, cycle); },
              owner.host},
         registers(owner.registers, core.clock, core.shape),
@@ -46,7 +46,7 @@ struct Sm::Parts : tlm::tlm_bw_transport_if<> {
     if (Tracer* const tracer = core.listeners.tracer()) {
       tracer->group_ran(core.index, group.slot, group.id, group.started, cycle);
     }
-    sm.work_source->group_finished(core.index, cycle);
+    sm.work_source->group_finished(*launch, core.index, cycle);
   }
 
   void admit(const GroupId& group, Cycle cycle) {
@@ -145,14 +145,20 @@ void Sm::begin_launch(Launch& launch) {
   parts_->runner->begin_launch(launch);
 }
 
-void Sm::start_group(const GroupId& group) {
+bool Sm::has_room(const Launch& launch) const {
+  return parts_->arrivals.size() +
+             std::ranges::count(parts_->core.residents.groups(), true, &WorkGroup::resident) <
+         launch.occupancy.groups;
+}
+
+void Sm::start_group(Launch& /*launch*/, const GroupId& group) {
   Core& core = parts_->core;
   const Cycle cycle = std::max(core.alarm.first_free_cycle(), parts_->launch->first_cycle);
   parts_->has_thread ? parts_->arrivals.push_back(group) : parts_->admit(group, cycle);
   core.alarm.wake_by(cycle);
 }
 
-void Sm::end_launch() {
+void Sm::end_launch(Launch& /*launch*/) {
   if (parts_->launch == nullptr) return;
   Core& core = parts_->core;
   const Cycle cycle = std::exchange(parts_->launch, nullptr)->last_cycle;
@@ -174,7 +180,7 @@ void Sm::watch() {
   parts_->core.watch.start(parts_->core.residents.groups());
 }
 
-std::optional<Fault> Sm::evidence_of_hang() const {
+std::optional<Fault> Sm::evidence_of_hang(const Launch& /*launch*/) const {
   return parts_->core.watch.evidence(parts_->core.residents.groups());
 }
 
@@ -213,7 +219,7 @@ void Sm::take_turn() {
     parts_->run(now);
   } catch (const GuestFault& found) {
     parts_->halted = true;
-    work_source->faulted(found.fault);
+    work_source->faulted(*parts_->launch, found.fault);
   }
 }
 

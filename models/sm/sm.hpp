@@ -46,10 +46,11 @@ class Sm : public sc_core::sc_module, public ComputeUnit {
 
   Occupancy occupancy(const heddle_launch& descriptor) const override;
   void begin_launch(Launch& launch) override;
-  void start_group(const GroupId& group) override;
-  void end_launch() override;
+  bool has_room(const Launch& launch) const override;
+  void start_group(Launch& launch, const GroupId& group) override;
+  void end_launch(Launch& launch) override;
   void watch() override;
-  std::optional<Fault> evidence_of_hang() const override;
+  std::optional<Fault> evidence_of_hang(const Launch& launch) const override;
 
   /// For debuggers. A probe starts with the next launch, and null removes it at once.
   void set_probe(WarpProbe* probe);

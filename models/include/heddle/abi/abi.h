@@ -9,11 +9,16 @@
 #define HEDDLE_ARGUMENT_BASE 0x10000000ull /* the launch's arguments, read-only */
 #define HEDDLE_SHARED_BASE 0x20000000ull   /* the work-group's shared memory */
 #define HEDDLE_STACK_TOP 0x40000000ull     /* the thread's private memory lies just below */
-#define HEDDLE_VRAM_BASE 0x100000000ull    /* plus a view's start, plus an offset into VRAM */
+#define HEDDLE_VRAM_BASE 0x100000000ull    /* plus a view's start, a card's, and an offset */
 #define HEDDLE_HOST_BASE 0x800000000000ull /* plus a bus address, across the link */
 /* From here up to HEDDLE_HOST_BASE an address is a bus address as it stands, so that the host and
  * kernels can share pointers. */
 #define HEDDLE_IN_PLACE_BASE 0x100000000000ull
+/* But for this part, which is managed memory: its pages move between the host and the cards. */
+#define HEDDLE_MANAGED_BASE 0x400000000000ull
+#define HEDDLE_MANAGED_BYTES 0x80000000000ull
+/* For engines only: plus an offset into VRAM, which is not translated. */
+#define HEDDLE_PHYSICAL_BASE 0x80000000000ull
 
 /* VRAM appears once in each view, and a buffer can be written only through its own. The views lie
  * so far apart that no 32-bit index takes a program's pointer to the memory of another. */
@@ -25,11 +30,18 @@ enum heddle_view {
   HEDDLE_VIEWS
 };
 #define HEDDLE_VIEW_BYTES 0x10000000000ull
+/* Each card has a part of every view, so that a pointer means the same to all. */
+#define HEDDLE_CARD_BYTES 0x1000000000ull
+#define HEDDLE_MAX_CARDS 8u
 
 #define HEDDLE_IS_VRAM(address) ((address) - HEDDLE_VRAM_BASE < HEDDLE_VIEWS * HEDDLE_VIEW_BYTES)
-#define HEDDLE_VRAM_OFFSET(address) (((address) - HEDDLE_VRAM_BASE) % HEDDLE_VIEW_BYTES)
-#define HEDDLE_IS_HOST(address) \
-  ((address) - HEDDLE_IN_PLACE_BASE < 2 * HEDDLE_HOST_BASE - HEDDLE_IN_PLACE_BASE)
+#define HEDDLE_VRAM_OFFSET(address) (((address) - HEDDLE_VRAM_BASE) % HEDDLE_CARD_BYTES)
+#define HEDDLE_CARD_OF(address) \
+  (((address) - HEDDLE_VRAM_BASE) % HEDDLE_VIEW_BYTES / HEDDLE_CARD_BYTES)
+#define HEDDLE_IS_MANAGED(address) ((address) - HEDDLE_MANAGED_BASE < HEDDLE_MANAGED_BYTES)
+#define HEDDLE_IS_HOST(address)                                                      \
+  ((address) - HEDDLE_IN_PLACE_BASE < 2 * HEDDLE_HOST_BASE - HEDDLE_IN_PLACE_BASE && \
+   !HEDDLE_IS_MANAGED(address))
 #define HEDDLE_BUS_ADDRESS(address) ((address) % HEDDLE_HOST_BASE)
 
 #define HEDDLE_MAX_ARGUMENT_BYTES 4096u
@@ -112,6 +124,8 @@ struct heddle_launch {
   uint32_t stack_bytes;  /* a thread; a multiple of 16 */
   uint32_t shared_bytes; /* a work-group, static and dynamic */
   uint32_t depth;        /* 0 for a launch by the host, 1 for one that it launched, and so on */
+  uint32_t stream;       /* names its stream or queue in reports */
+  int32_t priority;      /* for the policy that chooses among launches: higher is more urgent */
 };
 
 enum heddle_fault_kind {

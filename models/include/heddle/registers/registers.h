@@ -22,6 +22,7 @@
 
 #define HEDDLE_RINGS 8u
 #define HEDDLE_RING_SLOTS 64u
+#define HEDDLE_DISPATCH_SLOTS 32u
 
 #define HEDDLE_BLOCK(title, text)
 #define HEDDLE_REGISTER(name, offset, count, host, core, bits, meaning) \

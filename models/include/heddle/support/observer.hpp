@@ -10,15 +10,16 @@
 
 namespace heddle {
 
-/// One piece of work for the copy engine.
+/// One piece of work for a copy engine.
 struct Transfer {
-  enum class Direction { to_device, from_device, on_device };
+  enum class Direction { to_device, from_device, on_device, to_peer, from_peer };
 
   std::uint64_t tag = 0;  ///< the driver's name for the command
   Direction direction = Direction::to_device;
   std::uint64_t bytes = 0;
   sc_core::sc_time started;
   sc_core::sc_time ended;
+  std::uint32_t stream = 0;
 };
 
 /// Hears of a card's rare events, when they happen. It must change nothing in the model.

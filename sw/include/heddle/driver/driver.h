@@ -160,6 +160,7 @@ struct heddle_copy {
   uint64_t bytes;  /* a row */
   uint64_t rows;   /* 0 counts as 1 */
   uint64_t slices; /* 0 counts as 1 */
+  uint32_t stream; /* names its stream or queue in reports */
 };
 
 struct heddle_fill {
@@ -167,6 +168,7 @@ struct heddle_fill {
   uint64_t bytes; /* a multiple of `pattern_bytes` */
   const void* pattern;
   uint32_t pattern_bytes; /* a power of two */
+  uint32_t stream;
 };
 
 enum heddle_status heddle_queue_copy(struct heddle_device* device, unsigned queue,
