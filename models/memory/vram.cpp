@@ -55,14 +55,14 @@ void Vram::withdraw_pointers() {
 
 std::span<unsigned char> Vram::bytes_from(Door door, std::uint64_t address) const {
   const unsigned views = door == Door::buffers ? HEDDLE_VIEWS : 1;
-  const std::uint64_t offset = address % HEDDLE_VIEW_BYTES;
+  const std::uint64_t offset = door == Door::buffers ? address % HEDDLE_CARD_BYTES : address;
   if (address / HEDDLE_VIEW_BYTES >= views || offset >= size()) return {};
   return bytes_.subspan(offset);
 }
 
 Vram::Region Vram::region_around(Door door, std::uint64_t address) const {
   if (door == Door::raw) return {0, size(), true};
-  const std::uint64_t view = address - address % HEDDLE_VIEW_BYTES;
+  const std::uint64_t view = address - address % HEDDLE_CARD_BYTES;
   Region gap{view, view + size(), false};
   const auto next = buffer_ends_.upper_bound(address);
   if (next != buffer_ends_.end()) gap.end = std::min(gap.end, next->first);

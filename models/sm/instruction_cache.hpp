@@ -23,7 +23,9 @@ class InstructionCache final : public sc_core::sc_module, TimingInitiator::Owner
   tlm::tlm_initiator_socket<> memory{"memory"};
 
   void clear();
-  std::uint64_t line_of(std::uint64_t pc) const { return pc % HEDDLE_VIEW_BYTES >> line_shift_; }
+  std::uint64_t line_of(std::uint64_t pc) const {
+    return (HEDDLE_VRAM_BASE + HEDDLE_VRAM_OFFSET(pc)) >> line_shift_;
+  }
   unsigned lines_per_miss() const { return 1 + prefetch_; }
 
   /// When `line` is there; unknown_cycle until it is named by a later take_fills(). Nothing is
