@@ -30,7 +30,9 @@ inline constexpr Csr own_csrs[] = {{"local_id", HEDDLE_CSR_LOCAL_ID, 3, 20},
                                    {"warp_id", HEDDLE_CSR_WARP_ID, 1, 20},
                                    {"warp_size", HEDDLE_CSR_WARP_SIZE, 1, 7},
                                    {"sm_id", HEDDLE_CSR_SM_ID, 1, 20},
-                                   {"runtime", HEDDLE_CSR_RUNTIME, 1, 64}};
+                                   {"runtime", HEDDLE_CSR_RUNTIME, 1, 64},
+                                   {"depth", HEDDLE_CSR_DEPTH, 1, 32},
+                                   {"slot", HEDDLE_CSR_SLOT, 1, 8}};
 
 /// The standard ones that a kernel may use.
 inline constexpr unsigned frm_csr = 0x002, cycle_csr = 0xC00, time_csr = 0xC01;

@@ -195,6 +195,7 @@ constexpr Encoding table[] = {
     // Heddle's own
     {"exit", custom(HEDDLE_GROUP_CONTROL, HEDDLE_EXIT), bare, Kind::exit},
     {"barrier", custom(HEDDLE_GROUP_CONTROL, HEDDLE_BARRIER), bare, Kind::barrier},
+    {"signal", custom(HEDDLE_GROUP_CONTROL, HEDDLE_SIGNAL), bare, Kind::signal},
     {"sync_warp", custom(HEDDLE_GROUP_WARP, HEDDLE_SYNC_WARP), mask_only, Kind::sync_warp},
     {"ballot", custom(HEDDLE_GROUP_WARP, HEDDLE_BALLOT), binary, Kind::ballot},
     {"active_mask", custom(HEDDLE_GROUP_WARP, HEDDLE_ACTIVE_MASK), result_only, Kind::active_mask},

@@ -85,6 +85,8 @@ std::optional<std::uint64_t> uniform_csr(unsigned number, const Warp& warp, unsi
   if (number == HEDDLE_CSR_WARP_SIZE) return warp_size;
   if (number == HEDDLE_CSR_SM_ID) return warp.sm;
   if (number == HEDDLE_CSR_RUNTIME) return launch.runtime;
+  if (number == HEDDLE_CSR_DEPTH) return launch.depth;
+  if (number == HEDDLE_CSR_SLOT) return warp.launch->whole.slot;
   return std::nullopt;
 }
 
@@ -108,11 +110,12 @@ void read_ids(Warp& warp, const Instruction& instruction) {
 }  // namespace
 
 Executor::Executor(const Setup& setup, const SmShape& shape, const Clock& clock,
-                   AddressSpace& memory, HangWatch& watch)
+                   AddressSpace& memory, HangWatch& watch, Signal signal)
     : shape_(shape),
       clock_(clock),
       memory_(memory),
       watch_(watch),
+      signal_(std::move(signal)),
       synchronisation_(setup.config),
       warp_instructions_(setup.counters, "sm.warp_instructions", "instructions",
                          "Instructions issued, once for the whole warp"),
@@ -179,6 +182,10 @@ void Executor::publish() {
       write_all(warp, instruction.rd, active);
       [[fallthrough]];
     case Kind::fence:
+      paths.step(instruction.length);
+      break;
+    case Kind::signal:
+      signal_(warp, now);
       paths.step(instruction.length);
       break;
     case Kind::barrier:

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "heddle/support/clock.hpp"
@@ -19,8 +20,10 @@ namespace heddle {
 /// leaves it as a GuestFault.
 class Executor {
  public:
+  using Signal = std::function<void(const Warp&, Cycle)>;
+
   Executor(const Setup& setup, const SmShape& shape, const Clock& clock, AddressSpace& memory,
-           HangWatch& watch);
+           HangWatch& watch, Signal signal);
 
   void set_probe(WarpProbe* probe) { probe_ = probe; }
   bool is_probed() const { return probe_ != nullptr; }
@@ -99,6 +102,7 @@ class Executor {
   const Clock& clock_;
   AddressSpace& memory_;
   HangWatch& watch_;
+  Signal signal_;
   Synchronisation synchronisation_;
 
   std::vector<Counter> issued_;

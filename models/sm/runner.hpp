@@ -27,6 +27,7 @@ struct Core {
   AddressSpace::FindVram find_vram;
   AddressSpace::Report report_stray_load;
   std::function<void(WorkGroup&, Cycle)> group_finished;
+  Executor::Signal signal;
   tlm::tlm_initiator_socket<>& host_socket;
 
   const SmShape shape{setup.config};
@@ -44,7 +45,7 @@ struct Core {
 
   Residents residents{setup, shape, index};
   AddressSpace memory{shape.warp_size, shape.warps, watch, find_vram, report_stray_load};
-  Executor executor{setup, shape, clock, memory, watch};
+  Executor executor{setup, shape, clock, memory, watch, signal};
 
   // Of the present launch.
   unsigned l1_lines = 0;

@@ -22,6 +22,9 @@ struct Sm::Parts : tlm::tlm_bw_transport_if<> {
              [this](std::uint64_t address) { return find_vram(address); },
              [this](const Fault& fault) { sm.work_source->faulted(*launch, fault); },
              [this](WorkGroup& group, Cycle cycle) { finish(group, cycle); },
+             [this](const Warp& warp, Cycle cycle) {
+               sm.work_source->signalled(warp.launch->whole, cycle);
+             },
              owner.host},
         registers(owner.registers, core.clock, core.shape),
         shared(owner.shared, core.clock),

@@ -1,6 +1,8 @@
 #include "heddle/support/counters.hpp"
 
+#include <algorithm>
 #include <iterator>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -13,17 +15,15 @@ std::uint64_t Tally::operator[](const std::string& name) const {
 }
 
 std::uint64_t Counters::Entry::total() const {
-  std::uint64_t sum = 0;
-  for (const Cell& cell : instances) sum += cell.settled + cell.fresh;
-  return sum;
+  return std::accumulate(by_account.begin(), by_account.end(), std::uint64_t{0});
 }
 
-Counters::Cell& Counters::add(const std::string& name, std::string_view unit,
-                              std::string_view meaning) {
+Counters::Entry& Counters::add(const std::string& name, std::string_view unit,
+                               std::string_view meaning) {
   Entry& entry = entries_[name];
   entry.unit = unit;
   entry.meaning = meaning;
-  return entry.instances.emplace_back();
+  return entry;
 }
 
 CounterValues Counters::totals() const {
@@ -32,24 +32,45 @@ CounterValues Counters::totals() const {
   return values;
 }
 
-void Counters::charge_to(Tally* owner) {
-  settle();
-  owner_ = owner;
-  if (owner == nullptr) return;
-  owner->counters_ = this;
-  owner->values_.resize(entries_.size());
+void Counters::open(Payer launch, Tally& tally) {
+  const auto free = std::find(payers_.begin() + 1, payers_.end(), no_launch);
+  if (free == payers_.end()) throw std::length_error("too many launches are counted at once");
+  const unsigned account = free - payers_.begin();
+  *free = launch;
+  tallies_[account] = &tally;
+  tally.counters_ = this;
+  tally.values_.assign(entries_.size(), 0);
+  // What the account's last launch left there stays in the totals.
+  for (auto& [name, entry] : entries_) {
+    entry.by_account[0] += std::exchange(entry.by_account[account], 0);
+  }
+}
+
+void Counters::close(Payer launch) {
+  const unsigned account = account_of(launch);
+  if (account == 0) return;
+  settle(account);
+  payers_[account] = no_launch;
+  std::ranges::replace(guesses_, account, 0);
+  tallies_[account] = nullptr;
 }
 
 void Counters::settle() {
-  std::size_t index = 0;
-  for (auto& [name, entry] : entries_) {
-    std::uint64_t fresh = 0;
-    for (Cell& cell : entry.instances) {
-      cell.settled += cell.fresh;
-      fresh += std::exchange(cell.fresh, 0);
-    }
-    if (owner_ != nullptr) owner_->values_.at(index++) += fresh;
+  for (unsigned account = 1; account < accounts; ++account) {
+    if (tallies_[account] != nullptr) settle(account);
   }
+}
+
+void Counters::settle(unsigned account) {
+  std::vector<std::uint64_t>& values = tallies_[account]->values_;
+  values.clear();
+  for (const auto& [name, entry] : entries_) values.push_back(entry.by_account[account]);
+}
+
+unsigned Counters::search_for(Payer launch) {
+  const unsigned account = std::ranges::find(payers_, launch) - payers_.begin();
+  if (account == accounts) return 0;
+  return guesses_[launch % guesses_.size()] = account;
 }
 
 }  // namespace heddle

@@ -6,6 +6,7 @@
 #include <systemc>
 
 #include "heddle/support/access.hpp"
+#include "heddle/support/counters.hpp"
 #include "heddle/support/extension.hpp"
 
 namespace heddle {
@@ -38,6 +39,8 @@ struct ByteMasks {
 /// without it, a target takes the sectors that the address and length cover.
 struct LineAccess : Extension<LineAccess> {
   Origin origin;
+  /// The launch that is charged, also for what is no warp's own, such as a write-back.
+  Payer payer = no_launch;
   std::uint8_t sectors = 0;  ///< a bit for each sector touched
   std::uint8_t whole = 0;    ///< of a write: the sectors that it overwrites completely
   /// Not 0 for an atomic, which travels as a read and is carried out in L2: the most lanes that

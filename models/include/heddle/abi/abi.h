@@ -65,7 +65,9 @@ enum heddle_csr {
   HEDDLE_CSR_WARP_ID = 0xCDA, /* within the work-group */
   HEDDLE_CSR_WARP_SIZE = 0xCDB,
   HEDDLE_CSR_SM_ID = 0xCDC,
-  HEDDLE_CSR_RUNTIME = 0xCDD /* heddle_launch.runtime */
+  HEDDLE_CSR_RUNTIME = 0xCDD, /* heddle_launch.runtime */
+  HEDDLE_CSR_DEPTH = 0xCDE,   /* heddle_launch.depth */
+  HEDDLE_CSR_SLOT = 0xCDF     /* the launch's place in the work distributor */
 };
 
 /* custom-0 holds `.insn r 0x0B, GROUP, FUNCTION, rd, rs1, rs2`. custom-1 holds `shuffle rd, value,
@@ -77,7 +79,11 @@ enum { HEDDLE_OPCODE_CUSTOM = 0x0B, HEDDLE_OPCODE_SHUFFLE = 0x2B };
  * further registers of a vector's load or store. docs/isa.md has their fields. */
 enum { HEDDLE_OPCODE_EXTEND = 0x5B, HEDDLE_OPCODE_VECTOR = 0x7B };
 enum heddle_custom_group { HEDDLE_GROUP_CONTROL, HEDDLE_GROUP_WARP, HEDDLE_GROUP_SPECIAL };
-enum heddle_control_function { HEDDLE_EXIT, HEDDLE_BARRIER };
+enum heddle_control_function {
+  HEDDLE_EXIT,
+  HEDDLE_BARRIER,
+  HEDDLE_SIGNAL /* calls the firmware, once for the whole warp */
+};
 enum heddle_warp_function {
   HEDDLE_SYNC_WARP,  /* rs2 = mask */
   HEDDLE_BALLOT,     /* rd = the lanes of mask rs2 whose rs1 is not zero */

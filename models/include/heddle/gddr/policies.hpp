@@ -21,6 +21,7 @@ struct Request {
   std::uint8_t bank = 0;
   std::uint8_t bursts = 0;  ///< still to go
   bool is_write = false;
+  Payer payer = no_launch;
 
   bool operator<(const Request& other) const { return arrival < other.arrival; }
 };

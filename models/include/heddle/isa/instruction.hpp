@@ -31,6 +31,7 @@ enum class Kind : std::uint8_t {
   ballot,
   shuffle,
   active_mask,
+  signal,
   raise_priority,
   lower_priority,
   set_priority,

@@ -29,6 +29,7 @@ struct Occupancy {
 /// One launch, with all that it uses and all that it has done. The work distributor makes it.
 struct Launch {
   std::uint64_t number = 0;  ///< from 1, in the order in which the card started or refused them
+  unsigned slot = 0;         ///< its place in the work distributor, which no other open launch has
   heddle_launch descriptor{};
   Mode mode = Mode::timed;
   std::shared_ptr<const KernelCode> code;
@@ -39,8 +40,7 @@ struct Launch {
   Cycle last_cycle = 0;   ///< the last work-group's end
   std::uint64_t groups_started = 0;
   std::vector<InstructionProfile> profile;  ///< an entry for each instruction of `code`
-  /// All that the card counted while it ran, refreshes and overlapping copies included.
-  Tally counters;
+  Tally counters;                           ///< its own, whatever overlaps it (counters.hpp)
 };
 
 /// A guest's mistake.

@@ -14,6 +14,8 @@
 HEDDLE_PURE_INSTRUCTION unsigned long __heddle_csr(unsigned number);
 HEDDLE_INSTRUCTION unsigned long __heddle_cycle(void);
 HEDDLE_INSTRUCTION void __heddle_exit(void);
+/* Calls the firmware, once for all the lanes that run it together. */
+HEDDLE_INSTRUCTION void __heddle_signal(void);
 
 /* A word of the thread's own, in the register tp. It starts as 0. */
 HEDDLE_INSTRUCTION unsigned long __heddle_thread_word(void);
