@@ -1,5 +1,6 @@
 /* Enumeration and configuration space. */
 #include "pci.h"
+#include "heddle/driver/cards.h"
 #include "heddle/pcie_config/config_space.h"
 
 enum { DEVICES_ON_A_BUS = 32, BARS = 6, MAX_CAPABILITIES = 48 };
@@ -24,6 +25,16 @@ static unsigned find_capability(struct heddle_device* device, unsigned id) {
     offset = header >> 8 & 0xFC;
   }
   return 0;
+}
+
+unsigned heddle_count_cards(const struct heddle_bus* bus) {
+  unsigned found = 0;
+  for (unsigned place = 0; place < (bus->last_bus + 1u) * DEVICES_ON_A_BUS; ++place) {
+    found += bus->config_read(bus->context, (uint16_t)HEDDLE_PCI_FUNCTION(0, place, 0),
+                              HEDDLE_PCI_VENDOR) ==
+             (HEDDLE_PCI_DEVICE_ID << 16 | HEDDLE_PCI_VENDOR_ID);
+  }
+  return found;
 }
 
 enum heddle_status heddle_pci_find(struct heddle_device* device, unsigned index) {

@@ -10,12 +10,15 @@
 
 namespace heddle {
 
-/// Whatever holds the card, as the runtimes see it. Any thread may call it, also from a static
+/// Whatever holds the cards, as the runtimes see it. Any thread may call it, also from a static
 /// destructor.
 class Platform {
  public:
-  /// For the driver. Simulated time moves only inside these hooks.
+  /// For the driver, and the same for all cards. Simulated time moves only inside these hooks, and
+  /// wait_for_interrupt() returns at any card's interrupt.
   virtual const heddle_bus& bus() const = 0;
+  /// They are all alike. Asking takes no simulated time.
+  virtual unsigned card_count() const = 0;
 
   /// The preset, or the user's configuration file.
   virtual std::string gpu_name() const = 0;
@@ -32,7 +35,7 @@ class Platform {
 };
 
 /// Defined by the platform's library that the runtime is linked with. The first call builds the
-/// card; if that fails, it prints the cause and ends the process with status 2.
+/// cards; if that fails, it prints the cause and ends the process with status 2.
 Platform& process_platform();
 
 }  // namespace heddle

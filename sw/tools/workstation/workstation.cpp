@@ -79,6 +79,7 @@ class Workstation final : public Platform, BusHooks {
   }
 
   const heddle_bus& bus() const override { return bus_; }
+  unsigned card_count() const override { return 1; }
   std::string gpu_name() const override { return session().options().gpu; }
   std::string setting(const std::string& key) const override { return session().setting(key); }
 

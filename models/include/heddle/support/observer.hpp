@@ -22,6 +22,17 @@ struct Transfer {
   std::uint32_t stream = 0;
 };
 
+/// One piece of the driver's work on managed memory, with its own time. No two overlap.
+struct Migration {
+  enum class Cause { card_fault, host_fault, prefetch, allocation };
+
+  Cause cause = Cause::card_fault;
+  std::uint64_t bytes_in = 0;   ///< copied into the card's VRAM
+  std::uint64_t bytes_out = 0;  ///< copied out of it, evictions included
+  sc_core::sc_time started;
+  sc_core::sc_time ended;
+};
+
 /// Hears of a card's rare events, when they happen. It must change nothing in the model.
 class Observer {
  public:
@@ -33,6 +44,7 @@ class Observer {
   virtual void launch_finished(const Launch& /*launch*/) {}
   virtual void faulted(const Launch& /*launch*/, const Fault& /*fault*/) {}
   virtual void transfer_finished(const Transfer& /*transfer*/) {}
+  virtual void migration_finished(const Migration& /*migration*/) {}
 };
 
 /// Hears of a card's frequent events, for timelines. It must change nothing in the model.
@@ -48,6 +60,16 @@ class Tracer {
     Cycle waiting_since;
     std::string_view waited_for;  ///< a stall reason
     Cycle cycle;
+    const Launch* launch = nullptr;
+  };
+  /// A work-group's stay in an SM.
+  struct Stay {
+    const Launch& launch;
+    unsigned sm;
+    unsigned slot;
+    GroupId group;
+    Cycle start;
+    Cycle end;
   };
 
   virtual ~Tracer() = default;
@@ -57,6 +79,7 @@ class Tracer {
                     const sc_core::sc_time& /*start*/, const sc_core::sc_time& /*end*/) {}
   virtual void group_ran(unsigned /*sm*/, unsigned /*slot*/, const GroupId& /*group*/,
                          Cycle /*start*/, Cycle /*end*/) {}
+  virtual void group_left(const Stay& /*stay*/) {}
   /// Whether issued() and accessed() are wanted for a warp that is starting.
   virtual bool follows(const GroupId& /*group*/, unsigned /*warp*/) const { return true; }
   /// In timed mode only.
