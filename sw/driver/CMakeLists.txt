@@ -1,1 +1,3 @@
-heddle_library(driver SOURCES commands.c device.c memory.c module.c pci.c rings.c state.c)
+# As users compile it for a processor of their own: every C file here.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+heddle_library(driver SOURCES ${sources})
