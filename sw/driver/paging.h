@@ -28,7 +28,8 @@ uint64_t heddle_vram_bus_address(const struct heddle_device* device);
 /* Maps a range to `target`, which is an offset into VRAM or, with HEDDLE_PTE_BUS, a bus address.
  * `flags` may also have HEDDLE_PTE_WRITE and HEDDLE_PTE_EXECUTE. It replaces whatever was there,
  * with large pages wherever the range covers one and `target` is aligned for it.
- * These two fail, and change nothing, only if there is no room for a table. */
+ * These two fail, and change nothing, only if there is no room for a table, which unmapping needs
+ * only to split a large page. */
 enum heddle_status heddle_map_pages(struct heddle_device* device, uint64_t address, uint64_t bytes,
                                     uint64_t target, uint64_t flags);
 enum heddle_status heddle_unmap_pages(struct heddle_device* device, uint64_t address,
@@ -58,8 +59,8 @@ struct heddle_pager {
   /* A buffer of `bytes` does not fit. Returns whether it has given back any frames, and is then
    * called again if that was not enough. */
   bool (*make_room)(void* context, struct heddle_device* device, uint64_t bytes);
-  /* The card has been reset, and has its pages and bounds again. Its faults are forgotten. */
-  enum heddle_status (*was_reset)(void* context, struct heddle_device* device);
+  /* Commands of the queues have ended since the last call. It is called where serve() may be. */
+  void (*commands_ended)(void* context, struct heddle_device* device);
 };
 
 /* Takes a copy; null removes it. */
