@@ -1,1 +1,1 @@
-heddle_add_folders(device compiler firmware driver runtime opencl cuda benchmarks examples tools)
+heddle_add_folders(device compiler firmware driver paging runtime opencl cuda benchmarks examples tools)

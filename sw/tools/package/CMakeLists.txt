@@ -1,7 +1,7 @@
 # libheddle.so holds one copy of the models, the card and the driver, for the platforms, for
 # plug-ins and for other people's simulators.
 set(parts isa basics support scheduler divergence sm register_file shared_memory memory gddr pcie cpu
-          control driver compiler memory_system card presets files run_files results debug)
+          control driver paging compiler memory_system card presets files run_files results debug)
 
 add_library(heddle_shared SHARED lasting_statics.cpp)
 add_library(heddle::heddle ALIAS heddle_shared)

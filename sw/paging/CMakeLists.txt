@@ -1,0 +1,1 @@
+heddle_library(paging SOURCES pager.cpp policies.cpp USES heddle::support)
