@@ -1,3 +1,3 @@
 # As users compile it for a processor of their own: every C file here.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c)
 heddle_library(driver SOURCES ${sources})
