@@ -1,6 +1,7 @@
 heddle_library(cuda SHARED
-  SOURCES context.cpp copies.cpp device.cpp errors.cpp launch.cpp managed.cpp memory.cpp
-          per_thread_stream.cpp registry.cpp streams.cpp
+  SOURCES address_space.cpp context.cpp copies.cpp device.cpp errors.cpp events.cpp launch.cpp
+          managed.cpp memory.cpp ordinals.cpp peers.cpp per_thread_stream.cpp pool.cpp
+          pool_calls.cpp properties.cpp registry.cpp streams.cpp
   PRIVATE heddle::runtime fmt::fmt)
 # As for users, these are system headers: CUDA's names are reserved ones.
 target_include_directories(heddle_cuda SYSTEM PUBLIC

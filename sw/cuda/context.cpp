@@ -1,77 +1,105 @@
 #include "sw/cuda/context.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <utility>
 
-#include "sw/runtime/device.hpp"
-#include "sw/runtime/dispatcher.hpp"
+#include "sw/cuda/managed.hpp"
 
 namespace heddle::cuda {
 namespace {
 
-// A plain pointer, because a program's static destructors may still call in.
-Context* context = nullptr;
+// Plain pointers, because a program's static destructors may still call in.
+std::array<Context*, HEDDLE_MAX_CARDS> contexts{};
 
 // It runs again when this library ends, for what global destructors have launched since.
 [[gnu::destructor]] void finish_at_exit() {
   const runtime::Lock lock;
-  if (context == nullptr) return;
-  for (const auto& command : context->streams.unfinished()) command->wait_unless_gated();
+  for (const auto& command : Context::unfinished_on(runtime::Cards().set())) {
+    command->wait_unless_gated();
+  }
+}
+
+template <class Holds>
+Context& context_that(const Holds& holds) {
+  for (Context* context : contexts) {
+    if (context != nullptr && holds(*context)) return Context::of(context->device);
+  }
+  Context::current();
+  throw Failure{cudaErrorInvalidResourceHandle};
 }
 
 }  // namespace
 
-Context& Context::current() {
+Context& Context::of(runtime::Device& device) {
+  Context*& context = contexts[device.index()];
   if (context == nullptr) {
-    runtime::Device::instance();
     // Registered after the platform's own handler, so the kernels count in its statistics.
     [[maybe_unused]] static const int registered = std::atexit(finish_at_exit);
-    context = new Context;
+    context = new Context(device);
   }
   const cudaError_t failure = context->streams.failure();
   require(failure == cudaSuccess, failure);
   return *context;
 }
 
-void Context::reset() {
-  if (context == nullptr) return;
-  for (const auto& command : context->streams.unfinished()) command->wait();
-  delete std::exchange(context, nullptr);
-  runtime::Dispatcher::instance().runtime_block().clear();
-  runtime::Device::instance().restore_budgets();
+Context& Context::of(cudaStream_t stream) {
+  if (Streams::is_built_in(stream)) return current();
+  return context_that([=](const Context& context) { return context.streams.contains(stream); });
+}
+
+Context& Context::of(cudaEvent_t event) {
+  return context_that([=](const Context& context) { return context.events.contains(event); });
+}
+
+std::vector<Context*> Context::all() {
+  std::vector<Context*> existing(contexts.begin(), contexts.end());
+  std::erase(existing, nullptr);
+  return existing;
+}
+
+runtime::WaitList Context::unfinished_on(runtime::Cards cards) {
+  runtime::WaitList commands;
+  for (const Context* context : all()) {
+    if (!cards[context->device.index()]) continue;
+    const runtime::WaitList own = context->streams.unfinished();
+    commands.insert(commands.end(), own.begin(), own.end());
+  }
+  return commands;
+}
+
+void Context::reset(runtime::Device& device) {
+  AddressSpace& memory = AddressSpace::instance();
+  for (const auto& command : unfinished_on(memory.users_of(device))) command->wait();
+  memory.forget(device);
+  delete std::exchange(contexts[device.index()], nullptr);
+  device.runtime_block().clear();
+  device.restore_budgets();
 }
 
 void Context::forget_module(const void* code) {
-  if (context == nullptr) return;
-  if (const auto loaded = context->modules.extract(code)) {
-    context->memory.remove(loaded.mapped()->placement().base);
-  }
-}
-
-void Context::lend_managed_memory() {
-  if (managed.empty()) return;
-  const auto changed = [](const auto& entry) { return entry.second->changed_by_host(); };
-  if (std::ranges::any_of(managed, changed)) {
-    if (managed_memory_lent_) {
-      for (const auto& command : streams.unfinished()) command->wait_exclusively();
-      hand_back();
+  for (Context* context : all()) {
+    if (const auto loaded = context->modules.extract(code)) {
+      AddressSpace::instance().remove(loaded.mapped()->placement().base);
     }
-    for (const auto& [address, range] : managed) range->push();
   }
-  managed_memory_lent_ = true;
 }
 
 void Context::hand_back() {
   require(streams.failure() == cudaSuccess, streams.failure());
-  if (!managed_memory_lent_) return;
-  managed_memory_lent_ = !streams.unfinished().empty();
-  for (const auto& [address, range] : managed) range->pull();
+  take_back_managed_memory();
+}
+
+void Context::query(const runtime::WaitList& commands) {
+  require(std::ranges::all_of(commands, &runtime::Command::poll), cudaErrorNotReady);
+  hand_back();
 }
 
 void Context::wait(const runtime::WaitList& commands) {
   for (const auto& command : commands) command->wait();
   hand_back();
+  pool.trim(pool.release_threshold);
 }
 
 }  // namespace heddle::cuda

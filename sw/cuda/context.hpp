@@ -2,40 +2,53 @@
 
 #include <map>
 #include <memory>
+#include <vector>
 
 #include "sw/cuda/address_space.hpp"
-#include "sw/cuda/managed.hpp"
+#include "sw/cuda/ordinals.hpp"
+#include "sw/cuda/pool.hpp"
 #include "sw/cuda/streams.hpp"
 #include "sw/runtime/module.hpp"
 
 namespace heddle::cuda {
 
-/// All that cudaDeviceReset destroys.
+/// A device's state: all that cudaDeviceReset destroys, with its part of the AddressSpace.
 class Context {
  public:
-  /// The first call boots the card. Fails once a kernel has faulted.
-  static Context& current();
-  static void reset();
+  /// These fail once one of the device's kernels has faulted.
+  static Context& of(runtime::Device& device);
+  static Context& current() { return of(current_card()); }
+  static Context& of(cudaStream_t stream);
+  static Context& of(cudaEvent_t event);
+
+  /// Those that exist, faulted or not, in the order of their cards.
+  static std::vector<Context*> all();
+  /// The latest command of each stream of these cards that has one still to end.
+  static runtime::WaitList unfinished_on(runtime::Cards cards);
+  static void reset(runtime::Device& device);
   /// The program is unloading this device code.
   static void forget_module(const void* code);
 
-  /// Call it before queueing a command that may touch managed memory.
-  void lend_managed_memory();
   /// Call it when the program has learnt that some work has ended. Fails if a kernel has faulted.
   void hand_back();
   /// Waits for the commands, then hands back.
   void wait(const runtime::WaitList& commands);
+  /// Runs the cards a little, then hands back or fails with cudaErrorNotReady.
+  void query(const runtime::WaitList& commands);
   void synchronize() { wait(streams.unfinished()); }
 
-  Streams streams;
+  runtime::Device& device;
+  Streams streams{device};
+  Pool pool{device};
   std::map<cudaEvent_t, std::unique_ptr<CUevent_st>> events;
-  AddressSpace memory;
-  std::map<std::uint64_t, std::unique_ptr<Managed>> managed;
   /// By the handle of the registered device code.
   std::map<const void*, std::shared_ptr<const runtime::Module>> modules;
 
  private:
-  bool managed_memory_lent_ = false;
+  explicit Context(runtime::Device& device) : device(device) {}
 };
+
+/// The place for the next command of any device's stream.
+inline Turn turn_in(cudaStream_t stream) { return Context::of(stream).streams.next_in(stream); }
 
 }  // namespace heddle::cuda

@@ -1,6 +1,9 @@
 #include <cstring>
+#include <utility>
+#include <vector>
 
 #include "sw/cuda/context.hpp"
+#include "sw/cuda/managed.hpp"
 #include "sw/cuda/registry.hpp"
 
 namespace heddle::cuda {
@@ -39,20 +42,21 @@ struct Placed {
 };
 
 Placed place(const Side& side, const Extent& extent, bool must_be_on_device) {
-  Context& context = Context::current();
   require(side.pointer != nullptr);
   const size_t span = side.span(extent);
-  const Allocation* allocation = context.memory.find(side.pointer);
+  const Allocation* allocation = AddressSpace::instance().find(side.pointer);
   Placed placed{};
   if (allocation != nullptr) {
+    if (allocation->is_in_vram()) Context::of(*allocation->device);
     placed = {allocation->region(side.pointer, span), allocation->in_host_memory(), false};
-    if (allocation->kind == Allocation::Kind::managed) context.lend_managed_memory();
+    if (allocation->kind == Allocation::Kind::managed) lend_managed_memory();
     // Where the program's own memory lies within a page varies between runs, and would move times.
     if (allocation->kind == Allocation::Kind::registered) {
       placed.region = runtime::Memory::pin(side.pointer, span)->at();
     }
   } else {
-    require(!must_be_on_device);
+    require(!must_be_on_device &&
+            !HEDDLE_IS_MANAGED(reinterpret_cast<std::uintptr_t>(side.pointer)));
     placed = {runtime::Memory::pin(side.pointer, span)->at(), true, true};
   }
   placed.region.row_pitch = side.row_pitch;
@@ -68,18 +72,71 @@ void copy_on_host(const Side& to, const Side& from, const Extent& extent) {
   }
 }
 
+/// A copy of pageable memory, so that an upload need not hold up its caller.
+class Snapshot {
+ public:
+  /// A host function in a stream may be yet to write the source.
+  static bool may_take(const Extent& extent) {
+    return !host_steps_are_pending() && size_of(extent) <= most_bytes - bytes_in_use;
+  }
+
+  static Region take(const Side& from, const Extent& extent) {
+    const auto snapshot = std::make_shared<Snapshot>(size_of(extent));
+    const Side packed{snapshot->bytes_.data(), extent.row_bytes, extent.row_bytes * extent.rows};
+    copy_on_host(packed, from, extent);
+    return {snapshot->pin_->address(), snapshot, packed.row_pitch, packed.slice_pitch};
+  }
+
+  explicit Snapshot(size_t bytes) : bytes_(bytes) { bytes_in_use += bytes; }
+  ~Snapshot() { bytes_in_use -= bytes_.size(); }
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+
+ private:
+  static size_t size_of(const Extent& extent) {
+    return extent.row_bytes * extent.rows * extent.slices;
+  }
+
+  static constexpr size_t most_bytes = 64 << 20;
+  static inline size_t bytes_in_use = 0;
+
+  std::vector<std::byte> bytes_;
+  std::shared_ptr<runtime::Memory> pin_ = runtime::Memory::pin(bytes_.data(), bytes_.size());
+};
+
+/// What a call that waits for its copy or fill follows, besides the current device's default
+/// stream: that of the card which has the memory, or all of the cards' work if two have.
+void follow_holders(const Region& to, const Region& from, runtime::WaitList& after) {
+  runtime::Device* const first = runtime::Device::holding(to.address);
+  runtime::Device* const second = runtime::Device::holding(from.address);
+  runtime::WaitList work;
+  if (first != nullptr && second != nullptr && first != second) {
+    work = Context::unfinished_on(
+        runtime::Cards().set(first->index()).set(second->index()).set(current_card().index()));
+  } else if (runtime::Device* holder = first != nullptr ? first : second;
+             holder != nullptr && holder != &current_card()) {
+    work = Context::of(*holder).streams.next_in(nullptr).work_so_far();
+  }
+  after.insert(after.end(), work.begin(), work.end());
+}
+
 void copy(const Side& to, const Side& from, const Extent& extent, cudaMemcpyKind kind, Waits waits,
           cudaStream_t stream = nullptr) {
-  Context& context = Context::current();
+  Context& context = Context::of(stream);
   require(kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   if (extent.row_bytes == 0 || extent.rows == 0 || extent.slices == 0) return;
   const bool within = kind == cudaMemcpyDeviceToDevice;
   const Placed destination = place(to, extent, within || kind == cudaMemcpyHostToDevice);
-  const Placed source = place(from, extent, within || kind == cudaMemcpyDeviceToHost);
-  const Turn turn = context.streams.next_in(stream);
+  Placed source = place(from, extent, within || kind == cudaMemcpyDeviceToHost);
+  Turn turn = context.streams.next_in(stream);
   if (destination.on_host && source.on_host) {
     context.wait({turn.queue.marker(turn.after)});
     return copy_on_host(to, from, extent);
+  }
+  if (waits == Waits::yes) {
+    follow_holders(destination.region, source.region, turn.after);
+  } else if (source.pageable && Snapshot::may_take(extent)) {
+    source = {Snapshot::take(from, extent), true, false};
   }
   const auto command = turn.queue.copy(destination.region, source.region, extent, turn.after);
   // A program may reuse pageable memory as soon as the call returns, even an asynchronous one.
@@ -88,7 +145,21 @@ void copy(const Side& to, const Side& from, const Extent& extent, cudaMemcpyKind
   runtime::flush();
 }
 
-void copy_volume(const cudaMemcpy3DParms* volume, Waits waits, cudaStream_t stream = nullptr) {
+/// Addresses tell which card has the memory, so the ordinals need only be valid.
+cudaMemcpyKind between(int to_device, int from_device) {
+  card_of(to_device);
+  card_of(from_device);
+  return cudaMemcpyDeviceToDevice;
+}
+
+cudaMemcpyKind kind_of(const cudaMemcpy3DParms& volume) { return volume.kind; }
+
+cudaMemcpyKind kind_of(const cudaMemcpy3DPeerParms& volume) {
+  return between(volume.dstDevice, volume.srcDevice);
+}
+
+template <class Volume>
+void copy_volume(const Volume* volume, Waits waits, cudaStream_t stream = nullptr) {
   require(volume != nullptr);
   const auto side = [](const cudaPitchedPtr& whole, const cudaPos& corner) {
     Side part{whole.ptr, whole.pitch, whole.pitch * whole.ysize};
@@ -97,22 +168,24 @@ void copy_volume(const cudaMemcpy3DParms* volume, Waits waits, cudaStream_t stre
     return part;
   };
   copy(side(volume->dstPtr, volume->dstPos), side(volume->srcPtr, volume->srcPos),
-       {volume->extent.width, volume->extent.height, volume->extent.depth}, volume->kind, waits,
+       {volume->extent.width, volume->extent.height, volume->extent.depth}, kind_of(*volume), waits,
        stream);
 }
 
 void set(const Side& to, int value, const Extent& extent, Waits waits,
          cudaStream_t stream = nullptr) {
-  Context& context = Context::current();
+  Context& context = Context::of(stream);
   if (extent.row_bytes == 0 || extent.rows == 0) return;
   const Placed destination = place(to, extent, true);
-  const Turn turn = context.streams.next_in(stream);
+  Turn turn = context.streams.next_in(stream);
+  if (waits == Waits::yes) follow_holders(destination.region, {}, turn.after);
   const auto pattern = static_cast<std::byte>(value);
   Region row = destination.region;
+  runtime::CommandPtr last;
   for (size_t done = 0; done < extent.rows; ++done, row = row.after(row.row_pitch)) {
-    turn.queue.fill(row, extent.row_bytes, {&pattern, 1}, turn.after);
+    last = turn.queue.fill(row, extent.row_bytes, {&pattern, 1}, std::exchange(turn.after, {}));
   }
-  if (waits == Waits::yes && turn.queue.last()) return context.wait({turn.queue.last()});
+  if (waits == Waits::yes) return context.wait({last});
   runtime::flush();
 }
 
@@ -153,6 +226,25 @@ cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
 }
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream) {
+  return call([&] { copy_volume(copy, Waits::no, stream); });
+}
+
+cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
+                           size_t bytes) {
+  return call([&] { copy({to}, {from}, {bytes}, between(to_device, from_device), Waits::yes); });
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
+                                size_t bytes, cudaStream_t stream) {
+  return call(
+      [&] { copy({to}, {from}, {bytes}, between(to_device, from_device), Waits::no, stream); });
+}
+
+cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* copy) {
+  return call([&] { copy_volume(copy, Waits::yes); });
+}
+
+cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* copy, cudaStream_t stream) {
   return call([&] { copy_volume(copy, Waits::no, stream); });
 }
 

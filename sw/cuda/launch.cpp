@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "sw/cuda/context.hpp"
+#include "sw/cuda/managed.hpp"
 #include "sw/cuda/registry.hpp"
 #include "sw/runtime/device.hpp"
 
@@ -26,7 +27,7 @@ runtime::Grid one_block(unsigned threads, size_t shared_bytes) {
 }
 
 int room_for_dynamic_shared(const runtime::Invocation& kernel) {
-  return runtime::Device::instance().limits().shared_bytes - kernel.shared_bytes();
+  return kernel.device().limits().shared_bytes - kernel.shared_bytes();
 }
 
 }  // namespace
@@ -62,7 +63,8 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
                              size_t shared_bytes, cudaStream_t stream) {
   return call([&] {
     runtime::Invocation invocation = find_kernel(kernel);
-    Context& context = Context::current();
+    Context& context = Context::of(stream);
+    require(&context.device == &invocation.device(), cudaErrorInvalidResourceHandle);
     const auto& declared = invocation.kernel().arguments;
     require(arguments != nullptr || declared.empty());
     for (size_t index = 0; index < declared.size(); ++index) {
@@ -73,7 +75,7 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
                               .group_size = {block.x, block.y, block.z},
                               .dynamic_shared_bytes = shared_bytes};
     invocation.check_within_advertised_limits(shape);
-    context.lend_managed_memory();
+    lend_managed_memory();
     const Turn turn = context.streams.next_in(stream);
     turn.queue.launch(invocation, shape, turn.after);
     runtime::flush();
@@ -122,7 +124,7 @@ cudaError_t cudaOccupancyMaxPotentialBlockSize(int* grid_blocks, int* block_thre
                                                int thread_limit) {
   return call([&] {
     const runtime::Invocation invocation = find_kernel(kernel);
-    const runtime::Limits& limits = runtime::Device::instance().limits();
+    const runtime::Limits& limits = invocation.device().limits();
     int threads = invocation.max_group_threads();
     if (thread_limit > 0) threads = std::min(threads, thread_limit);
     int best_threads = 0, best_blocks = 0;

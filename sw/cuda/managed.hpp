@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "sw/runtime/memory.hpp"
+#include "sw/runtime/queue.hpp"
 
 namespace heddle::cuda {
 
@@ -13,7 +13,7 @@ namespace heddle::cuda {
 /// the same on both sides. A third copy tells which side has changed a byte since they last agreed.
 class Managed {
  public:
-  explicit Managed(std::size_t bytes);
+  Managed(runtime::Device& device, std::size_t bytes);
   ~Managed();
   Managed(const Managed&) = delete;
   Managed& operator=(const Managed&) = delete;
@@ -28,9 +28,15 @@ class Managed {
  private:
   std::span<std::byte> host() const;
 
+  runtime::Queue& queue_;
   std::shared_ptr<runtime::Memory> device_;
   std::span<std::byte> pages_;
   std::vector<std::byte> agreed_;
 };
+
+/// Call it before queueing a command that may touch managed memory.
+void lend_managed_memory();
+/// Call it when the program has learnt that some work has ended.
+void take_back_managed_memory();
 
 }  // namespace heddle::cuda

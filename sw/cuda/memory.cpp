@@ -6,43 +6,23 @@ namespace heddle::cuda {
 using runtime::Memory;
 using Kind = Allocation::Kind;
 
-runtime::Region Allocation::region(const void* inside, std::uint64_t span) const {
-  const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(inside) - pointer;
-  require(offset <= bytes && span <= bytes - offset);
-  return on_card.after(offset);
-}
-
-void* AddressSpace::add(Allocation allocation) {
-  const std::uintptr_t pointer = allocation.pointer;
-  allocations_.emplace(pointer, std::move(allocation));
-  return reinterpret_cast<void*>(pointer);
-}
-
-const Allocation* AddressSpace::find(const void* pointer, std::uint64_t bytes) const {
-  const auto start = reinterpret_cast<std::uintptr_t>(pointer);
-  const auto above = allocations_.lower_bound(start + bytes);
-  if (above == allocations_.begin()) return nullptr;
-  const Allocation& below = std::prev(above)->second;
-  return start < below.pointer + below.bytes ? &below : nullptr;
-}
-
 namespace {
 
 constexpr size_t pitch_alignment = HEDDLE_BUFFER_ALIGNMENT;
 
-void* add(Kind kind, const std::shared_ptr<Memory>& memory) {
-  const std::uintptr_t pointer =
-      kind == Kind::device ? memory->address() : reinterpret_cast<std::uintptr_t>(memory->host());
-  AddressSpace& space = Context::current().memory;
-  if (pointer != memory->address()) {
-    space.add({Kind::alias, memory->address(), memory->bytes(), memory->at()});
+void* add_pinned(Kind kind, const Memory& memory, unsigned flags) {
+  const auto pointer = reinterpret_cast<std::uintptr_t>(memory.host());
+  AddressSpace& space = AddressSpace::instance();
+  runtime::Device* device = &current_card();
+  if (pointer != memory.address()) {
+    space.add({Kind::alias, memory.address(), memory.bytes(), memory.at(), device});
   }
-  return space.add({kind, pointer, memory->bytes(), memory->at()});
+  return space.add({kind, pointer, memory.bytes(), memory.at(), device, flags});
 }
 
 void* allocate(size_t bytes) {
-  Context::current();
-  return bytes == 0 ? nullptr : add(Kind::device, Memory::allocate(bytes));
+  Pool& pool = Context::current().pool;
+  return bytes == 0 ? nullptr : AddressSpace::instance().add(pool.allocate_outside(bytes));
 }
 
 cudaPitchedPtr allocate_rows(cudaExtent extent) {
@@ -54,20 +34,35 @@ cudaPitchedPtr allocate_rows(cudaExtent extent) {
   return {allocate(bytes), pitch, extent.width, extent.height};
 }
 
-/// Kernels hold plain pointers, so nothing is freed until all of them have ended.
+const Allocation& allocation_at(void* pointer, Kind kind, cudaError_t if_unknown) {
+  const Allocation* allocation = AddressSpace::instance().find(pointer);
+  if (allocation == nullptr) Context::current();
+  require(
+      allocation != nullptr && allocation->pointer == reinterpret_cast<std::uintptr_t>(pointer) &&
+          (allocation->kind == kind || (kind == Kind::device && allocation->kind == Kind::managed)),
+      if_unknown);
+  return *allocation;
+}
+
+/// Kernels hold plain pointers, so nothing is freed until all that could reach it have ended.
 void release(void* pointer, Kind kind, cudaError_t if_unknown = cudaErrorInvalidValue) {
-  Context& context = Context::current();
-  if (pointer == nullptr) return;
-  context.synchronize();
-  const Allocation* allocation = context.memory.find(pointer);
-  require(allocation != nullptr && allocation->pointer == reinterpret_cast<std::uintptr_t>(pointer),
-          if_unknown);
-  if (kind != Kind::device || context.managed.erase(allocation->pointer) == 0) {
-    require(allocation->kind == kind, if_unknown);
+  if (pointer == nullptr) {
+    Context::current();
+    return;
   }
-  const std::uint64_t on_card = allocation->on_card.address;
-  context.memory.remove(allocation->pointer);
-  context.memory.remove(on_card);
+  AddressSpace& memory = AddressSpace::instance();
+  const Allocation& before = allocation_at(pointer, kind, if_unknown);
+  Context& context = before.is_in_vram() ? Context::of(*before.device) : Context::current();
+  context.wait(Context::unfinished_on(memory.users_of(before)));
+  // Another thread may have freed it meanwhile.
+  const Allocation allocation = allocation_at(pointer, kind, if_unknown);
+  context.pool.write_off(allocation);
+  memory.remove(allocation.pointer);
+  memory.remove(allocation.on_card.address);
+}
+
+bool is_in_reach(const Allocation& allocation) {
+  return AddressSpace::instance().users_of(allocation)[current_card().index()];
 }
 
 }  // namespace
@@ -81,10 +76,6 @@ cudaError_t cudaMalloc(void** pointer, size_t bytes) {
     give(pointer, nullptr);
     *pointer = allocate(bytes);
   });
-}
-
-cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t) {
-  return cudaMalloc(pointer, bytes);
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
@@ -103,19 +94,6 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
   });
 }
 
-cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
-  return call([&] {
-    give(pointer, nullptr);
-    require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
-    Context& context = Context::current();
-    if (bytes == 0) return;
-    auto range = std::make_unique<Managed>(bytes);
-    const std::uint64_t address = range->address();
-    context.managed.emplace(address, std::move(range));
-    *pointer = context.memory.add({Kind::managed, address, bytes, {address}});
-  });
-}
-
 cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
   return cudaHostAlloc(pointer, bytes, cudaHostAllocDefault);
 }
@@ -124,8 +102,10 @@ cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
   return call([&] {
     give(pointer, nullptr);
     require(flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined));
+    Context::current();
     if (bytes == 0) return;
-    *pointer = add(Kind::pinned, Memory::allocate_pinned(bytes, Memory::Use::kernels));
+    *pointer =
+        add_pinned(Kind::pinned, *Memory::allocate_pinned(bytes, Memory::Use::kernels), flags);
   });
 }
 
@@ -133,17 +113,16 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
   return call([&] {
     require(pointer != nullptr && bytes != 0 &&
             flags <= (cudaHostRegisterPortable | cudaHostRegisterMapped));
-    require(Context::current().memory.find(pointer, bytes) == nullptr,
+    Context::current();
+    require(AddressSpace::instance().find(pointer, bytes) == nullptr,
             cudaErrorHostMemoryAlreadyRegistered);
-    add(Kind::registered, Memory::pin(pointer, bytes, Memory::Use::kernels));
+    add_pinned(Kind::registered, *Memory::pin(pointer, bytes, Memory::Use::kernels), flags);
   });
 }
 
 cudaError_t cudaFree(void* pointer) {
   return call([&] { release(pointer, Kind::device); });
 }
-
-cudaError_t cudaFreeAsync(void* pointer, cudaStream_t) { return cudaFree(pointer); }
 
 cudaError_t cudaFreeHost(void* pointer) {
   return call([&] { release(pointer, Kind::pinned); });
@@ -155,18 +134,31 @@ cudaError_t cudaHostUnregister(void* pointer) {
 
 cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
   return call([&] {
-    const Allocation* allocation = Context::current().memory.find(on_host);
+    Context::current();
+    const Allocation* allocation = AddressSpace::instance().find(on_host);
     require(allocation != nullptr && allocation->in_host_memory() && flags == 0);
     give(on_device, reinterpret_cast<void*>(allocation->region(on_host, 1).address));
   });
 }
 
+cudaError_t cudaHostGetFlags(unsigned* flags, void* on_host) {
+  return call([&] {
+    const Allocation* allocation = AddressSpace::instance().find(on_host);
+    require(allocation != nullptr && allocation->in_host_memory());
+    give(flags, allocation->flags);
+  });
+}
+
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
   return call([&] {
-    give(attributes, cudaPointerAttributes{cudaMemoryTypeUnregistered});
-    const Allocation* allocation = Context::current().memory.find(pointer);
+    give(attributes, cudaPointerAttributes{cudaMemoryTypeUnregistered, cudaInvalidDeviceId});
+    Context::current();
+    const Allocation* allocation = AddressSpace::instance().find(pointer);
     if (allocation == nullptr) return;
-    attributes->devicePointer = reinterpret_cast<void*>(allocation->region(pointer, 1).address);
+    attributes->device = ordinal_of(*allocation->device);
+    if (is_in_reach(*allocation)) {
+      attributes->devicePointer = reinterpret_cast<void*>(allocation->region(pointer, 1).address);
+    }
     attributes->type = allocation->kind == Kind::managed ? cudaMemoryTypeManaged
                        : allocation->in_host_memory()    ? cudaMemoryTypeHost
                                                          : cudaMemoryTypeDevice;
@@ -178,22 +170,8 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 
 cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
   return call([&] {
-    const runtime::Device& device = runtime::Device::instance();
+    const runtime::Device& device = current_card();
     give(total_bytes, device.limits().vram_bytes);
     give(free_bytes, *total_bytes - heddle_allocated_bytes(device.driver()));
-  });
-}
-
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
-                                 cudaStream_t stream) {
-  return call([&] {
-    Context& context = Context::current();
-    const Allocation* allocation = context.memory.find(pointer);
-    require(allocation != nullptr && allocation->kind == Kind::managed);
-    allocation->region(pointer, bytes);
-    context.streams.next_in(stream);
-    require(device == 0 || device == cudaCpuDeviceId, cudaErrorInvalidDevice);
-    // Memory comes back to the host at the next wait in any case.
-    if (device == 0) context.lend_managed_memory();
   });
 }

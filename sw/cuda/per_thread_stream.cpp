@@ -9,6 +9,9 @@
 
 IN_OWN_STREAM(cudaMallocAsync, (void** pointer, size_t bytes, cudaStream_t stream), pointer, bytes,
               stream)
+IN_OWN_STREAM(cudaMallocFromPoolAsync,
+              (void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream), pointer,
+              bytes, pool, stream)
 IN_OWN_STREAM(cudaFreeAsync, (void* pointer, cudaStream_t stream), pointer, stream)
 IN_OWN_STREAM(cudaMemPrefetchAsync,
               (const void* pointer, size_t bytes, int device, cudaStream_t stream), pointer, bytes,
@@ -28,6 +31,16 @@ IN_OWN_STREAM(cudaMemcpy2DAsync,
               to, to_pitch, from, from_pitch, width, height, kind, stream)
 IN_OWN_STREAM(cudaMemcpy3D, (const cudaMemcpy3DParms* copy), copy)
 IN_OWN_STREAM(cudaMemcpy3DAsync, (const cudaMemcpy3DParms* copy, cudaStream_t stream), copy, stream)
+IN_OWN_STREAM(cudaMemcpyPeer,
+              (void* to, int to_device, const void* from, int from_device, size_t bytes), to,
+              to_device, from, from_device, bytes)
+IN_OWN_STREAM(cudaMemcpyPeerAsync,
+              (void* to, int to_device, const void* from, int from_device, size_t bytes,
+               cudaStream_t stream),
+              to, to_device, from, from_device, bytes, stream)
+IN_OWN_STREAM(cudaMemcpy3DPeer, (const cudaMemcpy3DPeerParms* copy), copy)
+IN_OWN_STREAM(cudaMemcpy3DPeerAsync, (const cudaMemcpy3DPeerParms* copy, cudaStream_t stream), copy,
+              stream)
 IN_OWN_STREAM(cudaMemset, (void* to, int byte, size_t bytes), to, byte, bytes)
 IN_OWN_STREAM(cudaMemsetAsync, (void* to, int byte, size_t bytes, cudaStream_t stream), to, byte,
               bytes, stream)

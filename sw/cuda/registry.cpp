@@ -79,16 +79,19 @@ compiler::Request request_for(const Code& code) {
 /// The code is finished under the card's settings, so that --set compiler.* applies to it.
 std::shared_ptr<const runtime::Module> load(const Code* code) {
   if (!Context::current().modules.contains(code)) {
-    const compiler::Result result = runtime::Device::instance().compile(request_for(*code));
+    const compiler::Result result = runtime::Device::compile(request_for(*code));
     if (result.status != compiler::Result::Status::built) {
       throw runtime::Error(runtime::Error::Kind::bad_module, result.log);
     }
     // Another thread may have loaded it during the compilation.
     if (Context& context = Context::current(); !context.modules.contains(code)) {
-      const auto module = std::make_shared<const runtime::Module>(result.binary);
+      const auto module = std::make_shared<const runtime::Module>(context.device, result.binary);
       const std::uint64_t base = module->placement().base;
-      context.memory.add(
-          {Allocation::Kind::module, base, module->contents().image_bytes(), {base, module}});
+      AddressSpace::instance().add({Allocation::Kind::module,
+                                    base,
+                                    module->contents().image_bytes(),
+                                    {base, module},
+                                    &context.device});
       context.modules.emplace(code, module);
     }
   }

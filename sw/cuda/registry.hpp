@@ -12,7 +12,8 @@ struct Variable {
   std::size_t bytes;
 };
 
-/// Each loads its module if need be. The arguments are the addresses of the host's stand-ins.
+/// Each loads its module on the current device if need be. The arguments are the addresses of the
+/// host's stand-ins.
 runtime::Invocation find_kernel(const void* stub);
 Variable find_variable(const void* shadow);
 

@@ -3,12 +3,40 @@
 #include <algorithm>
 
 #include "sw/cuda/context.hpp"
+#include "sw/cuda/managed.hpp"
 #include "sw/runtime/callbacks.hpp"
 
 namespace heddle::cuda {
+namespace {
 
-cudaStream_t Streams::create(bool blocking) {
-  streams_.push_back({.blocking = blocking});
+unsigned pending_host_steps = 0;
+
+/// A fault is its own device's error, and must not cost another device's streams their work.
+runtime::Queue queue_for(runtime::Device& device, std::uint32_t stream, int priority) {
+  return runtime::Queue(device, {.stream = stream, .priority = -priority, .heeds_failures = false});
+}
+
+}  // namespace
+
+runtime::WaitList Turn::work_so_far() const {
+  runtime::WaitList commands = after;
+  if (queue.last()) commands.push_back(queue.last());
+  return commands;
+}
+
+Streams::Streams(runtime::Device& device) {
+  streams_.push_back({queue_for(device, 0, least_priority)});
+}
+
+bool Streams::contains(cudaStream_t handle) const {
+  return std::ranges::any_of(
+      streams_, [=](const CUstream_st& stream) { return &stream == handle && !stream.destroyed; });
+}
+
+cudaStream_t Streams::create(bool blocking, int priority) {
+  streams_.push_back({queue_for(streams_.front().queue.device(), runtime::Queue::next_stream(),
+                                std::clamp(priority, greatest_priority, least_priority)),
+                      blocking});
   return &streams_.back();
 }
 
@@ -19,9 +47,8 @@ CUstream_st& Streams::find(cudaStream_t handle) {
     return *own;
   }
   if (handle == nullptr || handle == cudaStreamLegacy) return streams_.front();
-  const auto stream = std::ranges::find(streams_, handle, [](auto& each) { return &each; });
-  require(stream != streams_.end() && !stream->destroyed, cudaErrorInvalidResourceHandle);
-  return *stream;
+  require(contains(handle), cudaErrorInvalidResourceHandle);
+  return *handle;
 }
 
 void Streams::destroy(cudaStream_t handle) {
@@ -59,40 +86,23 @@ cudaError_t Streams::failure() {
   return failure_;
 }
 
+bool host_steps_are_pending() { return pending_host_steps != 0; }
+
 namespace {
-
-runtime::WaitList work_of(cudaStream_t stream) {
-  Turn turn = Context::current().streams.next_in(stream);
-  if (turn.queue.last()) turn.after.push_back(turn.queue.last());
-  return turn.after;
-}
-
-CUevent_st& find(cudaEvent_t event) {
-  require(Context::current().events.contains(event), cudaErrorInvalidResourceHandle);
-  return *event;
-}
-
-runtime::WaitList work_of(cudaEvent_t event) {
-  const runtime::CommandPtr& recorded = find(event).recorded;
-  return recorded ? runtime::WaitList{recorded} : runtime::WaitList{};
-}
-
-void query(const runtime::WaitList& commands) {
-  require(std::ranges::all_of(commands, &runtime::Command::poll), cudaErrorNotReady);
-  Context::current().hand_back();
-}
 
 /// Runs `function` on another thread, in the stream's order: what follows waits for it to return.
 void add_host_step(cudaStream_t stream, std::function<void(cudaError_t)> function) {
-  const Turn turn = Context::current().streams.next_in(stream);
+  const Turn turn = turn_in(stream);
   const auto reached = turn.queue.marker(turn.after);
   const auto gate = runtime::Command::make_gate();
   turn.queue.marker({gate});
-  reached->when_ended([gate, function = std::move(function)] {
-    const cudaError_t status = attempt([] { Context::current().hand_back(); });
+  ++pending_host_steps;
+  reached->when_ended([&device = turn.queue.device(), gate, function = std::move(function)] {
+    const cudaError_t status = attempt([&] { Context::of(device).hand_back(); });
     runtime::Callbacks::instance().add([function, status] { function(status); },
                                        [gate] {
-                                         attempt([] { Context::current().lend_managed_memory(); });
+                                         attempt(lend_managed_memory);
+                                         --pending_host_steps;
                                          gate->open(true);
                                        });
   });
@@ -110,42 +120,43 @@ cudaError_t cudaStreamCreate(cudaStream_t* stream) {
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
-  return call([&] {
-    require(stream != nullptr && flags <= cudaStreamNonBlocking);
-    *stream = Context::current().streams.create(flags == cudaStreamDefault);
-  });
+  return cudaStreamCreateWithPriority(stream, flags, Streams::least_priority);
 }
 
-// The card has one priority, and CUDA clamps a stream's to the range.
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int) {
-  return cudaStreamCreateWithFlags(stream, flags);
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
+  return call([&] {
+    require(stream != nullptr && flags <= cudaStreamNonBlocking);
+    *stream = Context::current().streams.create(flags == cudaStreamDefault, priority);
+  });
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
-  for (int* bound : {least, greatest}) {
-    if (bound != nullptr) *bound = 0;
-  }
+  if (least != nullptr) *least = Streams::least_priority;
+  if (greatest != nullptr) *greatest = Streams::greatest_priority;
   return cudaSuccess;
 }
 
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
+  return call([&] { give(priority, -turn_in(stream).queue.options().priority); });
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+  return call([&] {
+    const bool blocking = Context::of(stream).streams.find(stream).blocking;
+    give(flags, blocking ? cudaStreamDefault : cudaStreamNonBlocking);
+  });
+}
+
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  return call([&] { Context::current().streams.destroy(stream); });
+  return call([&] { Context::of(stream).streams.destroy(stream); });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return call([&] { query(work_of(stream)); });
+  return call([&] { Context::of(stream).query(turn_in(stream).work_so_far()); });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return call([&] { Context::current().wait(work_of(stream)); });
-}
-
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
-  return call([&] {
-    require(flags == 0);
-    runtime::WaitList recorded = work_of(event);
-    Context::current().streams.next_in(stream).queue.marker(std::move(recorded));
-  });
+  return call([&] { Context::of(stream).wait(turn_in(stream).work_so_far()); });
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,
@@ -162,52 +173,5 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void*
     add_host_step(stream, [=](cudaError_t status) {
       if (status == cudaSuccess) function(user_data);
     });
-  });
-}
-
-cudaError_t cudaEventCreate(cudaEvent_t* event) {
-  return cudaEventCreateWithFlags(event, cudaEventDefault);
-}
-
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  return call([&] {
-    require(flags <= (cudaEventBlockingSync | cudaEventDisableTiming));
-    auto created = std::make_unique<CUevent_st>((flags & cudaEventDisableTiming) == 0);
-    give(event, created.get());
-    Context::current().events.emplace(*event, std::move(created));
-  });
-}
-
-cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  return call([&] { Context::current().events.erase(&find(event)); });
-}
-
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return call([&] {
-    CUevent_st& target = find(event);
-    const Turn turn = Context::current().streams.next_in(stream);
-    target.recorded = turn.queue.marker(turn.after);
-    runtime::flush();
-  });
-}
-
-cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return call([&] { query(work_of(event)); });
-}
-
-cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return call([&] { Context::current().wait(work_of(event)); });
-}
-
-cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  return call([&] {
-    const auto time_ns = [](cudaEvent_t handle) {
-      const CUevent_st& event = find(handle);
-      require(event.timed && event.recorded, cudaErrorInvalidResourceHandle);
-      require(event.recorded->poll(), cudaErrorNotReady);
-      return static_cast<double>(event.recorded->times().ended);
-    };
-    const double started = time_ns(start);
-    give(milliseconds, (time_ns(end) - started) / 1e6);
   });
 }

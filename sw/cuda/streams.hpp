@@ -8,10 +8,10 @@
 #include "sw/runtime/queue.hpp"
 
 struct CUstream_st {
+  heddle::runtime::Queue queue;
   /// It takes turns with the default stream.
   bool blocking = true;
   bool destroyed = false;
-  heddle::runtime::Queue queue;
 };
 
 struct CUevent_st {
@@ -25,6 +25,9 @@ namespace heddle::cuda {
 struct Turn {
   runtime::Queue& queue;
   runtime::WaitList after;
+
+  /// All that the next command would follow.
+  runtime::WaitList work_so_far() const;
 };
 
 /// While it lasts, the null stream is cudaStreamPerThread to this thread.
@@ -35,9 +38,24 @@ struct OwnStreamIsDefault {
   static inline thread_local bool in_force = false;
 };
 
+/// One device's streams.
 class Streams {
  public:
-  cudaStream_t create(bool blocking);
+  /// CUDA's priorities fall as streams grow more urgent. The range is that of NVIDIA's recent
+  /// cards.
+  static constexpr int least_priority = 0;
+  static constexpr int greatest_priority = -5;
+
+  explicit Streams(runtime::Device& device);
+
+  /// Whether the handle means one of the current device's default streams.
+  static bool is_built_in(cudaStream_t handle) {
+    return handle == nullptr || handle == cudaStreamLegacy || handle == cudaStreamPerThread;
+  }
+  bool contains(cudaStream_t handle) const;
+  CUstream_st& find(cudaStream_t handle);
+
+  cudaStream_t create(bool blocking, int priority = least_priority);
   /// Its commands still run.
   void destroy(cudaStream_t handle);
   /// Keeps the default stream's order with the blocking ones.
@@ -48,12 +66,13 @@ class Streams {
   cudaError_t failure();
 
  private:
-  CUstream_st& find(cudaStream_t handle);
-
   /// The default stream comes first.
-  std::list<CUstream_st> streams_{1};
+  std::list<CUstream_st> streams_;
   std::map<std::thread::id, cudaStream_t> per_thread_;
   cudaError_t failure_ = cudaSuccess;
 };
+
+/// Whether a host function or callback in any stream has yet to return.
+bool host_steps_are_pending();
 
 }  // namespace heddle::cuda

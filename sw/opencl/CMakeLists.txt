@@ -1,6 +1,6 @@
 heddle_library(opencl SHARED
   SOURCES absent.cpp buffer.cpp context.cpp device.cpp entry.cpp event.cpp kernel.cpp object.cpp
-          platform.cpp program.cpp queue.cpp transfers.cpp
+          platform.cpp program.cpp queue.cpp residence.cpp transfers.cpp
   PRIVATE heddle::runtime fmt::fmt)
 # The newest headers describe the whole dispatch table, every slot of which must be filled.
 target_compile_definitions(heddle_opencl PRIVATE CL_TARGET_OPENCL_VERSION=300

@@ -93,14 +93,19 @@ void set_destructor(Buffer& buffer, void (*callback)(cl_mem, void*), void* user_
 Buffer::Buffer(Context& context, cl_mem_flags flags, size_t bytes, void* host)
     : InContext(context), flags_(flags), bytes_(bytes) {
   if (lies_in_host_memory()) {
-    mirror_ = storage_ = Memory::allocate_pinned(bytes, Memory::Use::kernels);
-    if (host != nullptr) std::memcpy(storage_->host(), host, bytes);
+    mirror_ = Memory::allocate_pinned(bytes, Memory::Use::kernels);
+    if (host != nullptr) std::memcpy(mirror_->host(), host, bytes);
     return;
   }
-  storage_ = Memory::allocate(bytes);
   if ((flags & CL_MEM_USE_HOST_PTR) != 0) mirror_ = Memory::pin(host, bytes, Memory::Use::mapping);
+  if (context.devices().size() > 1) {
+    if (host != nullptr) residence_.fill_from(host);
+    return;
+  }
+  const Device& device = *context.devices().front();
+  const Memory& room = residence_.room_in(device.index());
   if (host != nullptr) {
-    const auto upload = runtime::Queue::immediate().write(storage_->at(), host, bytes);
+    const auto upload = runtime::Queue::immediate(device.card()).write(room.at(), host, bytes);
     upload->wait();
     require(upload->outcome() == runtime::Command::Outcome::done, CL_OUT_OF_RESOURCES);
   }
@@ -131,8 +136,9 @@ void Buffer::require_host_may_write() const {
   require((flags_ & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0, CL_INVALID_OPERATION);
 }
 
-runtime::Region Buffer::at(size_t offset) {
-  runtime::Region region = root().storage_->at(origin_ + offset);
+runtime::Region Buffer::at(const Device& device, size_t offset) {
+  const Memory& room = lies_in_host_memory() ? mirror() : residence().room_in(device.index());
+  runtime::Region region = room.at(origin_ + offset);
   region.owner = shared_from_this();
   return region;
 }

@@ -4,11 +4,13 @@
 #include <vector>
 
 #include "sw/opencl/context.hpp"
+#include "sw/opencl/residence.hpp"
 #include "sw/runtime/memory.hpp"
 
 namespace heddle::opencl {
 
-/// A buffer or sub-buffer. It lies in VRAM, or in pinned host memory for CL_MEM_ALLOC_HOST_PTR.
+/// A buffer or sub-buffer. It lies in the VRAM of the cards that use it, or in pinned host memory
+/// for CL_MEM_ALLOC_HOST_PTR.
 class Buffer : public InContext<cl_mem, CL_INVALID_MEM_OBJECT> {
  public:
   struct Mapping {
@@ -33,7 +35,8 @@ class Buffer : public InContext<cl_mem, CL_INVALID_MEM_OBJECT> {
   void require_host_may_read() const;
   void require_host_may_write() const;
 
-  runtime::Region at(size_t offset);
+  Residence& residence() { return root().residence_; }
+  runtime::Region at(const Device& device, size_t offset);
   /// Where a mapping shows the byte at `offset`, as the card and as the host address it.
   runtime::Region mirror_at(size_t offset);
   std::byte* mirror_pointer(size_t offset);
@@ -48,7 +51,8 @@ class Buffer : public InContext<cl_mem, CL_INVALID_MEM_OBJECT> {
   size_t bytes_;
   std::shared_ptr<Buffer> parent_;
   size_t origin_ = 0;
-  std::shared_ptr<runtime::Memory> storage_, mirror_;
+  Residence residence_{bytes_};
+  std::shared_ptr<runtime::Memory> mirror_;
   std::vector<Mapping> mappings_;
   std::vector<std::function<void()>> destructors_;
 };

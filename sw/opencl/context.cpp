@@ -27,14 +27,12 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
                           const cl_device_id* devices, Context::Listener listener,
                           void* user_data) {
   require(count != 0, CL_INVALID_VALUE);
-  check_devices(count, devices);
-  return create<Context>(properties, listener, user_data).handle();
+  return create<Context>(devices_in(count, devices), properties, listener, user_data).handle();
 }
 
 cl_context create_context_from_type(const cl_context_properties* properties, cl_device_type types,
                                     Context::Listener listener, void* user_data) {
-  Device::of_type(types);
-  return create<Context>(properties, listener, user_data).handle();
+  return create<Context>(Device::of_type(types), properties, listener, user_data).handle();
 }
 
 Answer context_info(Context& context, cl_context_info name) {
@@ -42,9 +40,9 @@ Answer context_info(Context& context, cl_context_info name) {
     case CL_CONTEXT_REFERENCE_COUNT:
       return context.references();
     case CL_CONTEXT_NUM_DEVICES:
-      return cl_uint{1};
+      return static_cast<cl_uint>(context.devices().size());
     case CL_CONTEXT_DEVICES:
-      return Device::instance().handle();
+      return handles_of(context.devices());
     case CL_CONTEXT_PROPERTIES:
       return context.properties();
     default:
@@ -54,8 +52,12 @@ Answer context_info(Context& context, cl_context_info name) {
 
 }  // namespace
 
-Context::Context(const cl_context_properties* properties, Listener listener, void* user_data)
-    : properties_(checked_copy(properties)), listener_(listener), user_data_(user_data) {
+Context::Context(Devices devices, const cl_context_properties* properties, Listener listener,
+                 void* user_data)
+    : devices_(std::move(devices)),
+      properties_(checked_copy(properties)),
+      listener_(listener),
+      user_data_(user_data) {
   require(listener != nullptr || user_data == nullptr, CL_INVALID_VALUE);
 }
 

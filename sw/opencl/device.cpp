@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 
 #include "heddle/registers/registers.h"
 #include "sw/opencl/entry.hpp"
@@ -12,20 +13,21 @@ namespace heddle::opencl {
 namespace {
 
 constexpr const char* extensions =
-    "cl_khr_byte_addressable_store cl_khr_fp64 cl_khr_global_int32_base_atomics "
+    "cl_khr_byte_addressable_store cl_khr_create_command_queue cl_khr_fp64 "
+    "cl_khr_global_int32_base_atomics "
     "cl_khr_global_int32_extended_atomics cl_khr_icd cl_khr_int64_base_atomics "
     "cl_khr_int64_extended_atomics cl_khr_local_int32_base_atomics "
-    "cl_khr_local_int32_extended_atomics";
+    "cl_khr_local_int32_extended_atomics cl_khr_pci_bus_info cl_khr_priority_hints";
 
 constexpr cl_device_fp_config ieee_floats = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST |
                                             CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
 
-std::optional<Answer> identity_info(cl_device_info name) {
+std::optional<Answer> identity_info(runtime::Device& device, cl_device_info name) {
   switch (name) {
     case CL_DEVICE_TYPE:
       return cl_device_type{CL_DEVICE_TYPE_GPU};
     case CL_DEVICE_NAME:
-      return runtime::Device::instance().name();
+      return device.name();
     case CL_DEVICE_VENDOR:
       return vendor_name;
     case CL_DEVICE_VENDOR_ID:
@@ -44,6 +46,8 @@ std::optional<Answer> identity_info(cl_device_info name) {
       return "";
     case CL_DEVICE_PLATFORM:
       return Platform::instance().handle();
+    case CL_DEVICE_PCI_BUS_INFO_KHR:  // the domain, bus, device and function
+      return std::vector<cl_uint>{0, device.pci_place().bus, device.pci_place().slot, 0};
     case CL_DEVICE_PARENT_DEVICE:
       return cl_device_id{};
     case CL_DEVICE_REFERENCE_COUNT:
@@ -53,8 +57,7 @@ std::optional<Answer> identity_info(cl_device_info name) {
   }
 }
 
-std::optional<Answer> size_info(cl_device_info name) {
-  runtime::Device& device = runtime::Device::instance();
+std::optional<Answer> size_info(runtime::Device& device, cl_device_info name) {
   const runtime::Limits& limits = device.limits();
   switch (name) {
     case CL_DEVICE_MAX_COMPUTE_UNITS:
@@ -102,7 +105,7 @@ std::optional<Answer> size_info(cl_device_info name) {
   }
 }
 
-std::optional<Answer> feature_info(cl_device_info name) {
+std::optional<Answer> feature_info(runtime::Device&, cl_device_info name) {
   switch (name) {
     case CL_DEVICE_AVAILABLE:
     case CL_DEVICE_COMPILER_AVAILABLE:
@@ -161,9 +164,9 @@ std::optional<Answer> feature_info(cl_device_info name) {
   }
 }
 
-Answer device_info(Device&, cl_device_info name) {
+Answer device_info(Device& device, cl_device_info name) {
   for (const auto group : {identity_info, size_info, feature_info}) {
-    if (auto answer = group(name)) return *answer;
+    if (auto answer = group(device.card(), name)) return *answer;
   }
   throw Failure{CL_INVALID_VALUE};
 }
@@ -179,7 +182,7 @@ void create_sub_devices(Device&, const cl_device_partition_property*, cl_uint, c
 
 }  // namespace
 
-Device& Device::of_type(cl_device_type types) {
+Devices Device::of_type(cl_device_type types) {
   constexpr cl_device_type ours = CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_DEFAULT;
   constexpr cl_device_type known =
       ours | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
@@ -187,20 +190,39 @@ Device& Device::of_type(cl_device_type types) {
           CL_INVALID_DEVICE_TYPE);
   require((types & ours) != 0, CL_DEVICE_NOT_FOUND);
   try {
-    runtime::Device::instance();
+    runtime::Device::at(0);
   } catch (const runtime::Error& error) {
     runtime::warn(error.what());
     throw Failure{CL_DEVICE_NOT_FOUND};
   }
-  static Device& device = create<Device>();
-  return device;
+  static auto* const all = new Devices;
+  while (all->size() < runtime::Device::count()) all->push_back(&create<Device>(all->size()));
+  return (types & CL_DEVICE_TYPE_GPU) != 0 ? *all : Devices{all->front()};
 }
 
-cl_ulong Device::max_buffer_bytes() { return runtime::Device::instance().limits().vram_bytes / 2; }
+cl_ulong Device::max_buffer_bytes() { return runtime::Device::any().limits().vram_bytes / 2; }
 
-void check_devices(cl_uint count, const cl_device_id* devices) {
-  require((count == 0) == (devices == nullptr), CL_INVALID_VALUE);
-  std::for_each_n(devices, count, [](cl_device_id device) { lookup<Device>(device); });
+Devices devices_in(cl_uint count, const cl_device_id* list) {
+  require((count == 0) == (list == nullptr), CL_INVALID_VALUE);
+  Devices devices;
+  for (const cl_device_id handle : std::span(list, count)) {
+    const Device* device = &lookup<Device>(handle);
+    if (std::ranges::count(devices, device) == 0) devices.push_back(device);
+  }
+  return devices;
+}
+
+Devices choose_from(const Devices& all, cl_uint count, const cl_device_id* list) {
+  const Devices chosen = devices_in(count, list);
+  for (const Device* device : chosen)
+    require(std::ranges::count(all, device) != 0, CL_INVALID_DEVICE);
+  return chosen.empty() ? all : chosen;
+}
+
+std::vector<cl_device_id> handles_of(const Devices& devices) {
+  std::vector<cl_device_id> handles(devices.size());
+  std::ranges::transform(devices, handles.begin(), &Device::handle);
+  return handles;
 }
 
 void add_device_calls(cl_icd_dispatch& table) {

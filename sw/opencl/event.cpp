@@ -94,7 +94,9 @@ Event::Event(Queue& queue, cl_command_type type, runtime::CommandPtr first,
       command_(std::move(last)) {}
 
 Event::Event(Context& context)
-    : InContext(context), type_(CL_COMMAND_USER), command_(Command::make_gate()) {}
+    : InContext(context), type_(CL_COMMAND_USER), command_(Command::make_gate()) {
+  ++context.pending_user_events;
+}
 
 Command::Times Event::times() const {
   Command::Times times = first_->times();
@@ -122,6 +124,7 @@ void Event::set_user_status(cl_int status) {
   require(status <= CL_COMPLETE, CL_INVALID_VALUE);
   require(!command_->ended(), CL_INVALID_OPERATION);
   user_status_ = status;
+  --context().pending_user_events;
   command_->open(status == CL_COMPLETE);
   runtime::flush();
 }

@@ -20,18 +20,31 @@ using runtime::Error;
 
 class Kernel : public InContext<cl_kernel, CL_INVALID_KERNEL> {
  public:
-  Kernel(Program& program, const compiler::Kernel& description)
+  Kernel(Program& program, std::vector<runtime::Invocation> invocations)
       : InContext(program.context()),
         program_(share(program)),
-        invocation_(program.executable(), description),
-        buffers_(description.arguments.size()) {
+        invocations_(std::move(invocations)),
+        buffers_(description().arguments.size()) {
     ++program_->live_kernels;
   }
   ~Kernel() override { --program_->live_kernels; }
 
   const Program& program() const { return *program_; }
-  const runtime::Invocation& invocation() const { return invocation_; }
-  const compiler::Kernel& description() const { return invocation_.kernel(); }
+  const compiler::Kernel& description() const { return invocations_.front().kernel(); }
+
+  /// Fails with `otherwise` unless the program has been built for the device.
+  const runtime::Invocation& invocation_on(const Device& device, cl_int otherwise) const {
+    const auto found = std::ranges::find(invocations_, device.index(),
+                                         [](const auto& each) { return each.device().index(); });
+    require(found != invocations_.end(), otherwise);
+    return *found;
+  }
+
+  /// The device may be null if there is only one.
+  const runtime::Invocation& invocation_on(cl_device_id device) const {
+    if (device == nullptr && invocations_.size() == 1) return invocations_.front();
+    return invocation_on(lookup<Device>(device), CL_INVALID_DEVICE);
+  }
 
   const compiler::Argument& argument(cl_uint index) const {
     require(index < buffers_.size(), CL_INVALID_ARG_INDEX);
@@ -43,13 +56,15 @@ class Kernel : public InContext<cl_kernel, CL_INVALID_KERNEL> {
     if (declared.kind == Kind::local) {
       require(value == nullptr, CL_INVALID_ARG_VALUE);
       require(bytes != 0, CL_INVALID_ARG_SIZE);
-      return invocation_.set_local(index, bytes);
+      for (auto& invocation : invocations_) invocation.set_local(index, bytes);
+      return;
     }
     require(bytes == declared.bytes, CL_INVALID_ARG_SIZE);
     require(declared.base_type != "sampler_t", CL_INVALID_SAMPLER);
     if (declared.kind == Kind::value) {
       require(value != nullptr, CL_INVALID_ARG_VALUE);
-      return invocation_.set_value(index, value);
+      for (auto& invocation : invocations_) invocation.set_value(index, value);
+      return;
     }
     cl_mem handle = nullptr;
     if (value != nullptr) std::memcpy(static_cast<void*>(&handle), value, bytes);
@@ -58,7 +73,7 @@ class Kernel : public InContext<cl_kernel, CL_INVALID_KERNEL> {
     } else {
       buffers_[index].reset();
     }
-    invocation_.set_pointer(index, {});
+    for (auto& invocation : invocations_) invocation.set_pointer(index, {});
   }
 
   /// Null unless the argument is a buffer.
@@ -72,28 +87,48 @@ class Kernel : public InContext<cl_kernel, CL_INVALID_KERNEL> {
 
  private:
   std::shared_ptr<Program> program_;
-  runtime::Invocation invocation_;
+  std::vector<runtime::Invocation> invocations_;
   /// Weak, because setting an argument does not retain it.
   std::vector<std::optional<std::weak_ptr<Buffer>>> buffers_;
 };
 
+/// One for each device that the program is built for. None unless all define the kernel alike.
+std::vector<runtime::Invocation> invocations_of(const Program& program, const std::string& name) {
+  const auto same_type = [](const compiler::Argument& a, const compiler::Argument& b) {
+    return a.kind == b.kind && a.bytes == b.bytes && a.base_type == b.base_type;
+  };
+  std::vector<runtime::Invocation> invocations;
+  for (const Program::Build& build : program.builds()) {
+    if (!build.module) continue;
+    const compiler::Kernel* kernel = build.module->contents().find_kernel(name);
+    if (kernel == nullptr) return {};
+    invocations.emplace_back(build.module, *kernel);
+    if (!std::ranges::equal(kernel->arguments, invocations.front().kernel().arguments, same_type))
+      return {};
+  }
+  return invocations;
+}
+
 cl_kernel create_kernel(Program& program, const char* name) {
-  const compiler::Module& contents = program.executable()->contents();
+  const compiler::Module& contents = program.executable().contents();
   require(name != nullptr, CL_INVALID_VALUE);
-  const compiler::Kernel* description = contents.find_kernel(name);
-  require(description != nullptr, CL_INVALID_KERNEL_NAME);
-  return create<Kernel>(program, *description).handle();
+  require(contents.find_kernel(name) != nullptr, CL_INVALID_KERNEL_NAME);
+  std::vector<runtime::Invocation> invocations = invocations_of(program, name);
+  require(!invocations.empty(), CL_INVALID_KERNEL_DEFINITION);
+  return create<Kernel>(program, std::move(invocations)).handle();
 }
 
 void create_all_kernels(Program& program, cl_uint capacity, cl_kernel* kernels, cl_uint* count) {
-  const auto& descriptions = program.executable()->contents().kernels();
-  if (kernels != nullptr) {
-    require(capacity >= descriptions.size(), CL_INVALID_VALUE);
-    for (const auto& description : descriptions) {
-      *kernels++ = create<Kernel>(program, description).handle();
-    }
+  std::vector<std::vector<runtime::Invocation>> all;
+  for (const compiler::Kernel& description : program.executable().contents().kernels()) {
+    if (auto each = invocations_of(program, description.name); !each.empty())
+      all.push_back(std::move(each));
   }
-  if (count != nullptr) *count = descriptions.size();
+  if (kernels != nullptr) {
+    require(capacity >= all.size(), CL_INVALID_VALUE);
+    for (auto& each : all) *kernels++ = create<Kernel>(program, std::move(each)).handle();
+  }
+  if (count != nullptr) *count = all.size();
 }
 
 void set_argument(Kernel& kernel, cl_uint index, size_t bytes, const void* value) {
@@ -120,19 +155,19 @@ Answer kernel_info(Kernel& kernel, cl_kernel_info name) {
 }
 
 Answer work_group_info(Kernel& kernel, cl_device_id device, cl_kernel_work_group_info name) {
-  if (device != nullptr) lookup<Device>(device);
-  const auto& required = kernel.description().required_group_size;
+  const runtime::Invocation& invocation = kernel.invocation_on(device);
+  const auto& required = invocation.kernel().required_group_size;
   switch (name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
-      return size_t{kernel.invocation().max_group_threads()};
+      return size_t{invocation.max_group_threads()};
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
       return std::vector<size_t>(required.begin(), required.end());
     case CL_KERNEL_LOCAL_MEM_SIZE:
-      return cl_ulong{kernel.invocation().shared_bytes()};
+      return cl_ulong{invocation.shared_bytes()};
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-      return size_t{runtime::Device::instance().limits().warp_size};
+      return size_t{invocation.device().limits().warp_size};
     case CL_KERNEL_PRIVATE_MEM_SIZE:
-      return cl_ulong{kernel.invocation().stack_bytes()};
+      return cl_ulong{invocation.stack_bytes()};
     default:
       throw Failure{CL_INVALID_VALUE};
   }
@@ -180,20 +215,20 @@ struct Range {
   const size_t *offset, *global_size, *local_size;
 };
 
-runtime::Grid grid_for(const Kernel& kernel, const Range& range) {
+runtime::Grid grid_for(const runtime::Invocation& invocation, const Range& range) {
   require(range.dimensions >= 1 && range.dimensions <= 3, CL_INVALID_WORK_DIMENSION);
   require(range.global_size != nullptr, CL_INVALID_GLOBAL_WORK_SIZE);
   std::array<std::uint64_t, 3> global{1, 1, 1};
   std::copy_n(range.global_size, range.dimensions, global.begin());
   require(std::ranges::count(global, 0) == 0, CL_INVALID_GLOBAL_WORK_SIZE);
 
-  const auto& required = kernel.description().required_group_size;
+  const auto& required = invocation.kernel().required_group_size;
   runtime::Grid grid{.dimensions = range.dimensions};
   if (range.local_size != nullptr) {
     std::copy_n(range.local_size, range.dimensions, grid.group_size.begin());
   } else {
     require(required[0] == 0, CL_INVALID_WORK_GROUP_SIZE);
-    grid = kernel.invocation().choose_grid(range.dimensions, global);
+    grid = invocation.choose_grid(range.dimensions, global);
   }
   if (range.offset != nullptr) std::copy_n(range.offset, range.dimensions, grid.offset.begin());
   for (unsigned axis = 0; axis < 3; ++axis) {
@@ -210,11 +245,13 @@ runtime::Grid grid_for(const Kernel& kernel, const Range& range) {
 /// that lie in host memory.
 class Staging {
  public:
+  explicit Staging(const Device& device) : device_(device) {}
+
   runtime::Region place(Buffer& buffer) {
     Buffer& whole = buffer.root();
     auto copy = std::ranges::find(copies_, &whole, &Copy::original);
     if (copy == copies_.end()) {
-      copy = copies_.insert(copy, {&whole, runtime::Memory::allocate(whole.bytes())});
+      copy = copies_.insert(copy, {&whole, allocate_vram(device_.card(), whole.bytes())});
     }
     if ((buffer.flags() & CL_MEM_READ_ONLY) == 0) copy->written.push_back(&buffer);
     return copy->memory->at(buffer.origin());
@@ -222,8 +259,8 @@ class Staging {
 
   void copy_in(const Enqueue& enqueue) const {
     for (const Copy& copy : copies_) {
-      enqueue.lane().copy(copy.memory->at(), copy.original->at(0), {copy.original->bytes()},
-                          enqueue.after());
+      enqueue.lane().copy(copy.memory->at(), copy.original->at(device_, 0),
+                          {copy.original->bytes()}, enqueue.after());
     }
   }
 
@@ -232,8 +269,8 @@ class Staging {
     runtime::CommandPtr last = launch;
     for (const Copy& copy : copies_) {
       for (Buffer* part : copy.written) {
-        last = enqueue.lane().copy(part->at(0), copy.memory->at(part->origin()), {part->bytes()},
-                                   {launch});
+        last = enqueue.lane().copy(part->at(device_, 0), copy.memory->at(part->origin()),
+                                   {part->bytes()}, {launch});
       }
     }
     return last;
@@ -246,22 +283,34 @@ class Staging {
     std::vector<Buffer*> written;
   };
 
+  const Device& device_;
   std::vector<Copy> copies_;
 };
 
+Access access_to(const Buffer& buffer, const compiler::Argument& argument) {
+  const bool only_reads = (buffer.flags() & CL_MEM_READ_ONLY) != 0 ||
+                          argument.kind == Kind::constant ||
+                          argument.qualifiers.find("const") != std::string::npos;
+  return only_reads ? Access::read : Access::modify;
+}
+
 void launch(Queue& queue, Kernel& kernel, cl_command_type type, const Range& range, Events events) {
   kernel.require_context(queue.context());
-  const runtime::Grid grid = grid_for(kernel, range);
-  const Enqueue enqueue(queue, type, events);
+  runtime::Invocation invocation =
+      kernel.invocation_on(queue.device(), CL_INVALID_PROGRAM_EXECUTABLE);
+  const runtime::Grid grid = grid_for(invocation, range);
+  Enqueue enqueue(queue, type, events);
   try {
-    runtime::Invocation invocation = kernel.invocation();
     invocation.check_within_advertised_limits(grid);
-    Staging staging;
+    Staging staging(queue.device());
     for (size_t index = 0; index < kernel.description().arguments.size(); ++index) {
       const auto buffer = kernel.buffer(index);
       if (!buffer) continue;
-      const bool staged = buffer->lies_in_host_memory() && kernel.description().uses_global_atomics;
-      invocation.set_pointer(index, staged ? staging.place(*buffer) : buffer->at(0));
+      const bool staged = buffer->lies_in_host_memory() && invocation.kernel().uses_global_atomics;
+      invocation.set_pointer(index,
+                             staged ? staging.place(*buffer) : buffer->at(queue.device(), 0));
+      enqueue.use(*buffer, 0, buffer->bytes(),
+                  access_to(*buffer, invocation.kernel().arguments[index]));
     }
     staging.copy_in(enqueue);
     const auto command = enqueue.lane().launch(invocation, grid, enqueue.after());

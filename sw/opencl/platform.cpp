@@ -1,5 +1,6 @@
 #include "sw/opencl/platform.hpp"
 
+#include <algorithm>
 #include <string_view>
 
 #include "sw/opencl/entry.hpp"
@@ -12,12 +13,12 @@ void check_platform(cl_platform_id platform) {
 }
 
 template <class Handle>
-void check_list_of_one(cl_uint capacity, const Handle* list, const cl_uint* count) {
+void check_list(cl_uint capacity, const Handle* list, const cl_uint* count) {
   require(list != nullptr ? capacity != 0 : count != nullptr, CL_INVALID_VALUE);
 }
 
 void get_platforms(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
-  check_list_of_one(capacity, platforms, count);
+  check_list(capacity, platforms, count);
   if (platforms != nullptr) platforms[0] = Platform::instance().handle();
   if (count != nullptr) *count = 1;
 }
@@ -25,11 +26,12 @@ void get_platforms(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) 
 void get_devices(cl_platform_id platform, cl_device_type types, cl_uint capacity,
                  cl_device_id* devices, cl_uint* count) {
   check_platform(platform);
-  check_list_of_one(capacity, devices, count);
+  check_list(capacity, devices, count);
   if (count != nullptr) *count = 0;
-  const Device& device = Device::of_type(types);
-  if (devices != nullptr) devices[0] = device.handle();
-  if (count != nullptr) *count = 1;
+  const std::vector<cl_device_id> found = handles_of(Device::of_type(types));
+  if (devices != nullptr)
+    std::copy_n(found.begin(), std::min<size_t>(capacity, found.size()), devices);
+  if (count != nullptr) *count = found.size();
 }
 
 Answer platform_info(cl_platform_id platform, cl_platform_info name) {
@@ -55,6 +57,9 @@ void* extension_function(const char* name) {
   if (name == nullptr) return nullptr;
   const std::string_view wanted = name;
   if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(entry<get_platforms>);
+  if (wanted == "clCreateCommandQueueWithPropertiesKHR") {
+    return reinterpret_cast<void*>(dispatch_table().clCreateCommandQueueWithProperties);
+  }
   // Loaders ask for this one before they have a dispatch table.
   if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(entry<platform_info>);
   return nullptr;

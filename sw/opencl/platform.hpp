@@ -1,6 +1,9 @@
 #pragma once
 
+#include <vector>
+
 #include "sw/opencl/object.hpp"
+#include "sw/runtime/device.hpp"
 
 namespace heddle::opencl {
 
@@ -13,20 +16,34 @@ class Platform : public ObjectOf<cl_platform_id, CL_INVALID_PLATFORM> {
   static Platform& instance();
 };
 
+class Device;
+using Devices = std::vector<const Device*>;
+
 class Device : public ObjectOf<cl_device_id, CL_INVALID_DEVICE> {
  public:
-  /// Boots the card if need be. Fails with CL_DEVICE_NOT_FOUND unless it is of one of the types.
-  static Device& of_type(cl_device_type types);
-  static Device& instance() { return of_type(CL_DEVICE_TYPE_GPU); }
+  explicit Device(unsigned index) : index_(index) {}
+
+  /// Fails with CL_DEVICE_NOT_FOUND unless there is one. The default device is the first card.
+  static Devices of_type(cl_device_type types);
+
+  unsigned index() const { return index_; }
+  /// Boots it if need be.
+  runtime::Device& card() const { return runtime::Device::at(index_); }
 
   static constexpr cl_command_queue_properties queue_properties =
       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
   /// What a sub-buffer's origin must be a multiple of: the size of a long16.
   static constexpr size_t buffer_alignment = 128;
   static cl_ulong max_buffer_bytes();
+
+ private:
+  unsigned index_;
 };
 
-/// Checks a list of devices, which may be absent.
-void check_devices(cl_uint count, const cl_device_id* devices);
+/// The devices in a program's list, each once. It is empty if the list is absent.
+Devices devices_in(cl_uint count, const cl_device_id* list);
+/// The same for a choice among `all`, which an absent list stands for.
+Devices choose_from(const Devices& all, cl_uint count, const cl_device_id* list);
+std::vector<cl_device_id> handles_of(const Devices& devices);
 
 }  // namespace heddle::opencl

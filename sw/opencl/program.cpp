@@ -1,5 +1,6 @@
 #include "sw/opencl/program.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <span>
 
@@ -14,6 +15,7 @@ namespace {
 using compiler::BinaryKind;
 using Status = compiler::Result::Status;
 using Origin = Program::Origin;
+using Build = Program::Build;
 
 constexpr const char* source_name = "program.cl";
 
@@ -38,6 +40,29 @@ class Notice {
 
 std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
 
+std::vector<Build> builds_for(const Devices& devices, const std::string& source = {}) {
+  std::vector<Build> builds;
+  for (const Device* device : devices) builds.push_back({device, source});
+  return builds;
+}
+
+Status take_result(Build& build, compiler::Result result, BinaryKind wanted) {
+  if (result.status == Status::built && compiler::kind_of(result.binary) != wanted) {
+    result = {.status = Status::bad_options, .log = "error: only a link can create a library\n"};
+  }
+  if (result.status == Status::built && wanted == BinaryKind::executable) {
+    try {
+      build.module = std::make_shared<runtime::Module>(build.device->card(), result.binary);
+    } catch (const runtime::Error& error) {
+      result = {.log = result.log + error.what()};
+    }
+  }
+  build.status = result.status == Status::built ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
+  build.binary = std::move(result.binary);
+  build.log = std::move(result.log);
+  return result.status;
+}
+
 cl_program create_from_source(Context& context, cl_uint count, const char** pieces,
                               const size_t* lengths) {
   require(count != 0 && pieces != nullptr, CL_INVALID_VALUE);
@@ -49,7 +74,7 @@ cl_program create_from_source(Context& context, cl_uint count, const char** piec
     source.append(pieces[index],
                   length != 0 ? strnlen(pieces[index], length) : std::strlen(pieces[index]));
   }
-  return create<Program>(context, Origin::source, std::move(source)).handle();
+  return create<Program>(context, Origin::source, builds_for(context.devices(), source)).handle();
 }
 
 /// Programs that cache binaries rely on a refusal here, when one is cut short or another device's.
@@ -65,38 +90,42 @@ cl_program create_from_binary(Context& context, cl_uint count, const cl_device_i
                               const size_t* lengths, const unsigned char** binaries,
                               cl_int* statuses) {
   require(count != 0 && lengths != nullptr && binaries != nullptr, CL_INVALID_VALUE);
-  check_devices(count, devices);
-  const auto binary = [&](cl_uint index) {
-    return std::string(reinterpret_cast<const char*>(binaries[index]), lengths[index]);
-  };
+  choose_from(context.devices(), count, devices);
+  std::vector<Build> builds;
   cl_int worst = CL_SUCCESS;
   for (cl_uint index = 0; index < count; ++index) {
     cl_int status = CL_INVALID_VALUE;
     if (lengths[index] != 0 && binaries[index] != nullptr) {
-      status = is_usable(binary(index)) ? CL_SUCCESS : CL_INVALID_BINARY;
+      const std::string binary(reinterpret_cast<const char*>(binaries[index]), lengths[index]);
+      status = is_usable(binary) ? CL_SUCCESS : CL_INVALID_BINARY;
+      const Device* device = &lookup<Device>(devices[index]);
+      if (std::ranges::count(builds, device, &Build::device) == 0)
+        builds.push_back({device, binary, binary});
     }
     if (statuses != nullptr) statuses[index] = status;
     if (status != CL_SUCCESS) worst = status;
   }
   require(worst == CL_SUCCESS, worst);
-  return create<Program>(context, Origin::binary, binary(0)).handle();
+  return create<Program>(context, Origin::binary, std::move(builds)).handle();
 }
 
 /// The device has no built-in kernels, so any name is invalid.
-cl_program create_from_built_ins(Context&, cl_uint count, const cl_device_id* devices,
+cl_program create_from_built_ins(Context& context, cl_uint count, const cl_device_id* devices,
                                  const char*) {
-  check_devices(count, devices);
+  choose_from(context.devices(), count, devices);
   throw Failure{CL_INVALID_VALUE};
 }
 
 void build(Program& program, cl_uint device_count, const cl_device_id* devices, const char* options,
            Notice::Callback callback, void* user_data) {
-  check_devices(device_count, devices);
+  const Devices chosen = choose_from(program.devices(), device_count, devices);
   const Notice notice(callback, user_data);
   require(program.origin() != Origin::link, CL_INVALID_OPERATION);
   const auto alive = share(program);
-  const Status status = program.translate(
-      {.inputs = {{source_name, program.given()}}, .options = text_or_empty(options)});
+  const Status status = program.translate(chosen, [&](const Build& build) {
+    return compiler::Request{.inputs = {{source_name, build.given}},
+                             .options = text_or_empty(options)};
+  });
   notice.give(program);
   require(status != Status::bad_options, CL_INVALID_BUILD_OPTIONS);
   require(status == Status::built, CL_BUILD_PROGRAM_FAILURE);
@@ -105,38 +134,55 @@ void build(Program& program, cl_uint device_count, const cl_device_id* devices, 
 void compile(Program& program, cl_uint device_count, const cl_device_id* devices,
              const char* options, cl_uint header_count, const cl_program* headers,
              const char** header_names, Notice::Callback callback, void* user_data) {
-  check_devices(device_count, devices);
+  const Devices chosen = choose_from(program.devices(), device_count, devices);
   const Notice notice(callback, user_data);
   require((header_count == 0) == (headers == nullptr) &&
               (header_count == 0) == (header_names == nullptr),
           CL_INVALID_VALUE);
   require(program.origin() == Origin::source, CL_INVALID_OPERATION);
-  compiler::Request request{.inputs = {{source_name, program.given()}},
+  compiler::Request request{.inputs = {{source_name, program.source()}},
                             .options = text_or_empty(options),
                             .output = BinaryKind::object};
   for (cl_uint index = 0; index < header_count; ++index) {
     const Program& header = lookup<Program>(headers[index]);
     require(header_names[index] != nullptr, CL_INVALID_VALUE);
     require(header.origin() == Origin::source, CL_INVALID_OPERATION);
-    request.headers.push_back({header_names[index], header.given()});
+    request.headers.push_back({header_names[index], header.source()});
   }
   const auto alive = share(program);
-  const Status status = program.translate(std::move(request));
+  const Status status = program.translate(chosen, [&](const Build&) { return request; });
   notice.give(program);
   require(status != Status::bad_options, CL_INVALID_COMPILER_OPTIONS);
   require(status == Status::built, CL_COMPILE_PROGRAM_FAILURE);
 }
 
-compiler::Request link_request(const char* options, std::span<const cl_program> inputs) {
+/// Null unless the program has an object or a library for the device.
+const std::string* linkable(cl_program handle, const Device& device) {
+  const Build* build = lookup<Program>(handle).build_for(device);
+  const BinaryKind kind = build != nullptr ? compiler::kind_of(build->binary) : BinaryKind::none;
+  return kind == BinaryKind::object || kind == BinaryKind::library ? &build->binary : nullptr;
+}
+
+/// A device for which no input has been compiled is left out of a link.
+Devices devices_to_link(Devices devices, std::span<const cl_program> inputs) {
+  std::erase_if(devices, [&](const Device* device) {
+    return std::ranges::none_of(
+        inputs, [&](cl_program input) { return linkable(input, *device) != nullptr; });
+  });
+  require(!devices.empty(), CL_INVALID_OPERATION);
+  return devices;
+}
+
+compiler::Request link_request(const char* options, std::span<const cl_program> inputs,
+                               const Device& device) {
   compiler::Request request{.options = text_or_empty(options)};
   if (request.options.find("-create-library") != std::string::npos) {
     request.output = BinaryKind::library;
   }
   for (const cl_program handle : inputs) {
-    const std::string& binary = lookup<Program>(handle).binary();
-    const BinaryKind kind = compiler::kind_of(binary);
-    require(kind == BinaryKind::object || kind == BinaryKind::library, CL_INVALID_OPERATION);
-    request.inputs.push_back({"input" + std::to_string(request.inputs.size()), binary});
+    const std::string* binary = linkable(handle, device);
+    require(binary != nullptr, CL_INVALID_OPERATION);
+    request.inputs.push_back({"input" + std::to_string(request.inputs.size()), *binary});
   }
   return request;
 }
@@ -147,11 +193,15 @@ cl_program link(cl_context context, cl_uint device_count, const cl_device_id* de
                 Notice::Callback callback, void* user_data, cl_int* error) {
   cl_program result = nullptr;
   const cl_int code = guarded([&] {
-    const auto program = std::make_shared<Program>(lookup<Context>(context), Origin::link);
-    check_devices(device_count, devices);
+    auto& owner = lookup<Context>(context);
+    const Devices chosen = choose_from(owner.devices(), device_count, devices);
+    const auto program = std::make_shared<Program>(owner, Origin::link, builds_for(chosen));
     const Notice notice(callback, user_data);
     require(input_count != 0 && inputs != nullptr, CL_INVALID_VALUE);
-    const Status status = program->translate(link_request(options, {inputs, input_count}));
+    const std::span parts(inputs, input_count);
+    const Status status = program->translate(
+        devices_to_link(chosen, parts),
+        [&](const Build& build) { return link_request(options, parts, *build.device); });
     require(status != Status::bad_options, CL_INVALID_LINKER_OPTIONS);
     program->retain();
     result = program->handle();
@@ -164,10 +214,16 @@ cl_program link(cl_context context, cl_uint device_count, const cl_device_id* de
 
 std::string kernel_names(const Program& program) {
   std::string names;
-  for (const compiler::Kernel& kernel : program.executable()->contents().kernels()) {
+  for (const compiler::Kernel& kernel : program.executable().contents().kernels()) {
     names += (names.empty() ? "" : ";") + kernel.name;
   }
   return names;
+}
+
+std::vector<size_t> binary_sizes(const Program& program) {
+  std::vector<size_t> sizes;
+  for (const Build& build : program.builds()) sizes.push_back(build.binary.size());
+  return sizes;
 }
 
 Answer program_info(const Program& program, cl_program_info name) {
@@ -177,15 +233,15 @@ Answer program_info(const Program& program, cl_program_info name) {
     case CL_PROGRAM_CONTEXT:
       return program.context().handle();
     case CL_PROGRAM_NUM_DEVICES:
-      return cl_uint{1};
+      return static_cast<cl_uint>(program.builds().size());
     case CL_PROGRAM_DEVICES:
-      return Device::instance().handle();
+      return handles_of(program.devices());
     case CL_PROGRAM_SOURCE:
-      return program.origin() == Origin::source ? program.given() : "";
+      return program.origin() == Origin::source ? program.source() : "";
     case CL_PROGRAM_BINARY_SIZES:
-      return program.binary().size();
+      return binary_sizes(program);
     case CL_PROGRAM_NUM_KERNELS:
-      return program.executable()->contents().kernels().size();
+      return program.executable().contents().kernels().size();
     case CL_PROGRAM_KERNEL_NAMES:
       return kernel_names(program);
     default:
@@ -199,16 +255,19 @@ void get_program_info(Program& program, cl_program_info name, size_t capacity, v
     return program_info(program, name).deliver(capacity, value, size);
   }
   // Here `value` is an input: a list of the places to which to copy each device's binary.
-  if (value != nullptr) {
-    require(capacity >= sizeof(char*), CL_INVALID_VALUE);
-    char* destination = *static_cast<char**>(value);
-    if (destination != nullptr) program.binary().copy(destination, program.binary().size());
+  const size_t list_bytes = program.builds().size() * sizeof(char*);
+  if (auto* const* destination = static_cast<char**>(value)) {
+    require(capacity >= list_bytes, CL_INVALID_VALUE);
+    for (const Build& build : program.builds()) {
+      if (*destination != nullptr) build.binary.copy(*destination, build.binary.size());
+      ++destination;
+    }
   }
-  if (size != nullptr) *size = sizeof(char*);
+  if (size != nullptr) *size = list_bytes;
 }
 
-cl_program_binary_type binary_type(const Program& program) {
-  switch (compiler::kind_of(program.binary())) {
+cl_program_binary_type binary_type(const Build& build) {
+  switch (compiler::kind_of(build.binary)) {
     case BinaryKind::object:
       return CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
     case BinaryKind::library:
@@ -220,16 +279,18 @@ cl_program_binary_type binary_type(const Program& program) {
   }
 }
 
-Answer build_info(Program& program, Device&, cl_program_build_info name) {
+Answer build_info(Program& program, Device& device, cl_program_build_info name) {
+  const Build* build = program.build_for(device);
+  require(build != nullptr, CL_INVALID_DEVICE);
   switch (name) {
     case CL_PROGRAM_BUILD_STATUS:
-      return program.status();
+      return build->status;
     case CL_PROGRAM_BUILD_OPTIONS:
-      return program.options();
+      return build->options;
     case CL_PROGRAM_BUILD_LOG:
-      return program.log();
+      return build->log;
     case CL_PROGRAM_BINARY_TYPE:
-      return binary_type(program);
+      return binary_type(*build);
     default:
       throw Failure{CL_INVALID_VALUE};
   }
@@ -237,37 +298,57 @@ Answer build_info(Program& program, Device&, cl_program_build_info name) {
 
 }  // namespace
 
-Program::Program(Context& context, Origin origin, std::string given)
-    : InContext(context), origin_(origin), given_(std::move(given)) {
-  if (origin == Origin::binary) binary_ = given_;
+Devices Program::devices() const {
+  Devices devices(builds_.size());
+  std::ranges::transform(builds_, devices.begin(), &Build::device);
+  return devices;
 }
 
-Status Program::translate(compiler::Request request) {
-  require(status_ != CL_BUILD_IN_PROGRESS && live_kernels == 0, CL_INVALID_OPERATION);
-  status_ = CL_BUILD_IN_PROGRESS;
-  options_ = request.options;
-  module_.reset();
-  const BinaryKind wanted = request.output;
-  compiler::Result result = runtime::Device::instance().compile(std::move(request));
-  if (result.status == Status::built && compiler::kind_of(result.binary) != wanted) {
-    result = {.status = Status::bad_options, .log = "error: only a link can create a library\n"};
+const Build* Program::build_for(const Device& device) const {
+  const auto build = std::ranges::find(builds_, &device, &Build::device);
+  return build == builds_.end() ? nullptr : &*build;
+}
+
+bool Program::describes_arguments() const {
+  return origin_ != Origin::source || std::ranges::any_of(builds_, [](const Build& build) {
+           return build.options.find("-cl-kernel-arg-info") != std::string::npos;
+         });
+}
+
+Status Program::translate(const Devices& devices, const RequestFor& request_for) {
+  std::vector<std::pair<Build*, compiler::Request>> jobs;
+  for (Build& build : builds_) {
+    if (std::ranges::count(devices, build.device) == 0) continue;
+    require(build.status != CL_BUILD_IN_PROGRESS && live_kernels == 0, CL_INVALID_OPERATION);
+    jobs.emplace_back(&build, request_for(build));
   }
-  if (result.status == Status::built && wanted == BinaryKind::executable) {
-    try {
-      module_ = std::make_shared<runtime::Module>(result.binary);
-    } catch (const runtime::Error& error) {
-      result = {.log = result.log + error.what()};
+  for (const auto& [build, request] : jobs) {
+    build->status = CL_BUILD_IN_PROGRESS;
+    build->options = request.options;
+    build->module.reset();
+  }
+  Status worst = Status::built;
+  compiler::Result result;
+  const compiler::Request* compiled = nullptr;
+  for (const auto& [build, request] : jobs) {
+    // The cards are all alike, so one compilation serves all that have the same inputs.
+    constexpr auto contents = &compiler::File::contents;
+    if (compiled == nullptr ||
+        !std::ranges::equal(compiled->inputs, request.inputs, {}, contents, contents)) {
+      result = runtime::Device::compile(request);
+      compiled = &request;
     }
+    const Status status = take_result(*build, result, request.output);
+    if (status != Status::built) worst = status;
   }
-  status_ = result.status == Status::built ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
-  binary_ = std::move(result.binary);
-  log_ = std::move(result.log);
-  return result.status;
+  return worst;
 }
 
-const std::shared_ptr<const runtime::Module>& Program::executable() const {
-  require(module_ != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
-  return module_;
+const runtime::Module& Program::executable() const {
+  const auto built =
+      std::ranges::find_if(builds_, [](const Build& build) { return build.module != nullptr; });
+  require(built != builds_.end(), CL_INVALID_PROGRAM_EXECUTABLE);
+  return *built->module;
 }
 
 void add_program_calls(cl_icd_dispatch& table) {

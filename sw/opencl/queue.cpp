@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sw/opencl/buffer.hpp"
 #include "sw/opencl/entry.hpp"
 #include "sw/opencl/event.hpp"
 #include "sw/opencl/platform.hpp"
@@ -9,20 +10,43 @@
 namespace heddle::opencl {
 namespace {
 
-cl_command_queue create_queue(Context& context, Device&, cl_command_queue_properties properties) {
+/// Past this many, independent commands of one queue share its lanes, and leave rings to others.
+constexpr size_t most_lanes = 16;
+
+cl_command_queue create_with_priority(Context& context, Device& device,
+                                      cl_command_queue_properties properties, int priority) {
+  require(std::ranges::count(context.devices(), &device) != 0, CL_INVALID_DEVICE);
   require((properties & ~Device::queue_properties) == 0, CL_INVALID_VALUE);
-  return create<Queue>(context, properties).handle();
+  return create<Queue>(context, device, properties, priority).handle();
 }
 
-/// From OpenCL 2.0, but programs built with recent headers call it whatever the device's version.
+cl_command_queue create_queue(Context& context, Device& device,
+                              cl_command_queue_properties properties) {
+  return create_with_priority(context, device, properties, 0);
+}
+
+int priority_for(cl_queue_properties hint) {
+  if (hint == CL_QUEUE_PRIORITY_HIGH_KHR) return 1;
+  if (hint == CL_QUEUE_PRIORITY_LOW_KHR) return -1;
+  require(hint == CL_QUEUE_PRIORITY_MED_KHR, CL_INVALID_VALUE);
+  return 0;
+}
+
+/// From OpenCL 2.0 and cl_khr_create_command_queue. Programs built with recent headers call it
+/// whatever the device's version.
 cl_command_queue create_queue_from_list(Context& context, Device& device,
                                         const cl_queue_properties* list) {
   cl_command_queue_properties properties = 0;
+  int priority = 0;
   for (; list != nullptr && list[0] != 0; list += 2) {
-    require(list[0] == CL_QUEUE_PROPERTIES, CL_INVALID_VALUE);
-    properties = list[1];
+    if (list[0] == CL_QUEUE_PRIORITY_KHR) {
+      priority = priority_for(list[1]);
+    } else {
+      require(list[0] == CL_QUEUE_PROPERTIES, CL_INVALID_VALUE);
+      properties = list[1];
+    }
   }
-  return create_queue(context, device, properties);
+  return create_with_priority(context, device, properties, priority);
 }
 
 /// The program may make no further call, so its last release runs what the queue still has.
@@ -37,7 +61,7 @@ Answer queue_info(Queue& queue, cl_command_queue_info name) {
     case CL_QUEUE_CONTEXT:
       return queue.context().handle();
     case CL_QUEUE_DEVICE:
-      return Device::instance().handle();
+      return queue.device().handle();
     case CL_QUEUE_REFERENCE_COUNT:
       return queue.references();
     case CL_QUEUE_PROPERTIES:
@@ -80,19 +104,40 @@ void enqueue_wait(Queue& queue, cl_uint count, const cl_event* events) {
 
 }  // namespace
 
-Queue::Queue(Context& context, cl_command_queue_properties properties)
-    : InContext(context), properties_(properties), lanes_(1) {}
+Queue::Queue(Context& context, const Device& device, cl_command_queue_properties properties,
+             int priority)
+    : InContext(context),
+      device_(device),
+      properties_(properties),
+      options_{.stream = runtime::Queue::next_stream(), .priority = priority},
+      lanes_{{runtime::Queue(device.card(), options_)}},
+      mover_(device.card(),
+             {.stream = options_.stream, .priority = priority, .heeds_failures = false}) {}
 
 runtime::Queue& Queue::lane_for(cl_command_type type, runtime::WaitList& after) {
   if ((properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) return lanes_.front().queue;
   if (barrier_ && !barrier_->ended()) after.push_back(barrier_);
-  const bool kernel = type == CL_COMMAND_NDRANGE_KERNEL || type == CL_COMMAND_TASK;
+  const bool for_kernel = type == CL_COMMAND_NDRANGE_KERNEL || type == CL_COMMAND_TASK;
+  Lane& lane = choose_lane(for_kernel, after);
+  lane.for_kernels = for_kernel;
+  return lane.queue;
+}
+
+Queue::Lane& Queue::choose_lane(bool for_kernel, const runtime::WaitList& after) {
   for (Lane& lane : lanes_) {
-    const bool follows_anyway = std::ranges::find(after, lane.queue.last()) != after.end();
-    if (lane.for_kernels == kernel && (!lane.queue.held_up() || follows_anyway)) return lane.queue;
+    if (std::ranges::find(after, lane.queue.last()) != after.end()) return lane;
   }
-  lanes_.push_back({.for_kernels = kernel});
-  return lanes_.back().queue;
+  for (Lane& lane : lanes_) {
+    if (!lane.queue.last()) return lane;
+  }
+  for (size_t tried = 0; lanes_.size() >= most_lanes && tried < lanes_.size(); ++tried) {
+    Lane& lane = lanes_[next_shared_lane_++ % lanes_.size()];
+    // The program may set a user event only once this command has ended.
+    const bool may_be_gated = context().pending_user_events != 0 && lane.queue.held_up();
+    if (lane.for_kernels == for_kernel && !may_be_gated) return lane;
+  }
+  lanes_.push_back({runtime::Queue(device_.card(), options_)});
+  return lanes_.back();
 }
 
 runtime::WaitList Queue::unfinished() const {
@@ -120,6 +165,19 @@ Enqueue::Enqueue(Queue& queue, cl_command_type type, Events events)
   after_ =
       commands_of({events.wait_list, events.count}, queue.context(), CL_INVALID_EVENT_WAIT_LIST);
   lane_ = &queue.lane_for(type, after_);
+}
+
+void Enqueue::use(Buffer& buffer, size_t offset, size_t bytes, Access access, bool on_host) {
+  if (queue_->context().devices().size() == 1 || buffer.lies_in_host_memory() || bytes == 0) return;
+  const unsigned place = on_host ? Residence::host : queue_->device().index();
+  buffer.residence().room_in(place);
+  // Events may order commands otherwise than the calls, so this is decided as the command starts.
+  after_.push_back(runtime::Command::make_late_list(
+      [alive = share(buffer),
+       claim = Residence::Claim{place, buffer.origin() + offset, bytes, access},
+       mover = queue_->mover()](const runtime::CommandPtr& user) mutable {
+        return alive->residence().claim(claim, user, mover);
+      }));
 }
 
 void Enqueue::complete(const runtime::CommandPtr& command, bool blocking) const {

@@ -3,17 +3,24 @@
 #include <deque>
 
 #include "sw/opencl/context.hpp"
+#include "sw/opencl/residence.hpp"
 #include "sw/runtime/queue.hpp"
 
 namespace heddle::opencl {
 
-/// A command queue. One that runs in order has a single lane. One that does not keeps kernels and
-/// copies in separate lanes, and opens another whenever a user event holds those up.
+class Buffer;
+
+/// A command queue. One that runs in order has a single lane. One that does not spreads commands
+/// over lanes, so that none waits for another that it need not follow.
 class Queue : public InContext<cl_command_queue, CL_INVALID_COMMAND_QUEUE> {
  public:
-  Queue(Context& context, cl_command_queue_properties properties);
+  Queue(Context& context, const Device& device, cl_command_queue_properties properties,
+        int priority);
 
+  const Device& device() const { return device_; }
   cl_command_queue_properties properties() const { return properties_; }
+  /// For the copies that bring buffers from other devices.
+  const runtime::Queue& mover() const { return mover_; }
 
   /// Where the next command goes. Adds what else it must wait for to `after`.
   runtime::Queue& lane_for(cl_command_type type, runtime::WaitList& after);
@@ -25,12 +32,18 @@ class Queue : public InContext<cl_command_queue, CL_INVALID_COMMAND_QUEUE> {
 
  private:
   struct Lane {
-    bool for_kernels;
     runtime::Queue queue;
+    bool for_kernels = false;
   };
 
+  Lane& choose_lane(bool for_kernel, const runtime::WaitList& after);
+
+  const Device& device_;
   cl_command_queue_properties properties_;
+  runtime::QueueOptions options_;
   std::deque<Lane> lanes_;
+  size_t next_shared_lane_ = 0;
+  runtime::Queue mover_;
   runtime::CommandPtr barrier_;
 };
 
@@ -46,6 +59,9 @@ class Enqueue {
  public:
   /// Checks the wait list.
   Enqueue(Queue& queue, cl_command_type type, Events events);
+
+  /// Has these bytes of a buffer brought to the queue's device, or the host, before the command.
+  void use(Buffer& buffer, size_t offset, size_t bytes, Access access, bool on_host = false);
 
   runtime::Queue& lane() const { return *lane_; }
   const runtime::WaitList& after() const { return after_; }

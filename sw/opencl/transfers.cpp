@@ -25,6 +25,14 @@ Extent extent_of(const size_t* region) {
   return {region[0], region[1], region[2]};
 }
 
+/// One side of a copy, and the span of a buffer that it lies in, if it does.
+struct Side {
+  Region region;
+  Buffer* buffer = nullptr;
+  size_t offset = 0;
+  size_t span = 0;
+};
+
 /// Where a block of rows lies in a buffer, or behind a host pointer.
 class Layout {
  public:
@@ -40,16 +48,16 @@ class Layout {
     span_ = position(extent.row_bytes, extent.rows - 1, extent.slices - 1);
   }
 
-  Region in(Buffer& buffer, const Queue& queue) const {
+  Side in(Buffer& buffer, const Queue& queue) const {
     buffer.require_context(queue.context());
     buffer.require_range(offset_, span_);
     require(span_ != 0, CL_INVALID_VALUE);
-    return pitched(buffer.at(offset_));
+    return {pitched(buffer.at(queue.device(), offset_)), &buffer, offset_, span_};
   }
 
-  Region behind(const void* host) const {
+  Side behind(const void* host) const {
     require(host != nullptr, CL_INVALID_VALUE);
-    return pitched(runtime::Memory::pin(static_cast<const char*>(host) + offset_, span_)->at());
+    return {pitched(runtime::Memory::pin(static_cast<const char*>(host) + offset_, span_)->at())};
   }
 
  private:
@@ -87,17 +95,24 @@ bool overlap(const Region& a, const Region& b, const Extent& extent) {
   return false;
 }
 
-void enqueue_copy(Queue& queue, cl_command_type type, Region destination, Region source,
+void enqueue_copy(Queue& queue, cl_command_type type, const Side& destination, const Side& source,
                   Extent extent, Events events, bool blocking = false) {
-  const Enqueue enqueue(queue, type, events);
-  enqueue.complete(
-      enqueue.lane().copy(std::move(destination), std::move(source), extent, enqueue.after()),
-      blocking);
+  Enqueue enqueue(queue, type, events);
+  const size_t bytes = extent.row_bytes * extent.rows * extent.slices;
+  if (source.buffer != nullptr && bytes != 0) {
+    enqueue.use(*source.buffer, source.offset, source.span, Access::read);
+  }
+  if (destination.buffer != nullptr && bytes != 0) {
+    enqueue.use(*destination.buffer, destination.offset, destination.span,
+                bytes == destination.span ? Access::overwrite : Access::modify);
+  }
+  enqueue.complete(enqueue.lane().copy(destination.region, source.region, extent, enqueue.after()),
+                   blocking);
 }
 
 void read(Queue& queue, Buffer& buffer, cl_bool blocking, size_t offset, size_t bytes, void* host,
           cl_uint count, const cl_event* wait_list, cl_event* event) {
-  const Region source = Layout(offset, bytes).in(buffer, queue);
+  const Side source = Layout(offset, bytes).in(buffer, queue);
   buffer.require_host_may_read();
   enqueue_copy(queue, CL_COMMAND_READ_BUFFER, Layout(0, bytes).behind(host), source, {bytes},
                {count, wait_list, event}, blocking);
@@ -105,7 +120,7 @@ void read(Queue& queue, Buffer& buffer, cl_bool blocking, size_t offset, size_t 
 
 void write(Queue& queue, Buffer& buffer, cl_bool blocking, size_t offset, size_t bytes,
            const void* host, cl_uint count, const cl_event* wait_list, cl_event* event) {
-  const Region destination = Layout(offset, bytes).in(buffer, queue);
+  const Side destination = Layout(offset, bytes).in(buffer, queue);
   buffer.require_host_may_write();
   enqueue_copy(queue, CL_COMMAND_WRITE_BUFFER, destination, Layout(0, bytes).behind(host), {bytes},
                {count, wait_list, event}, blocking);
@@ -117,8 +132,8 @@ void transfer_rectangle(Queue& queue, Buffer& buffer, cl_bool blocking, const si
                         size_t slice_pitch, size_t host_row_pitch, size_t host_slice_pitch,
                         Pointer host, cl_uint count, const cl_event* wait_list, cl_event* event) {
   const Extent extent = extent_of(region);
-  const Region on_card = Layout(origin, extent, row_pitch, slice_pitch).in(buffer, queue);
-  const Region on_host = Layout(host_origin, extent, host_row_pitch, host_slice_pitch).behind(host);
+  const Side on_card = Layout(origin, extent, row_pitch, slice_pitch).in(buffer, queue);
+  const Side on_host = Layout(host_origin, extent, host_row_pitch, host_slice_pitch).behind(host);
   const Events events{count, wait_list, event};
   if constexpr (std::is_same_v<Pointer, void*>) {
     buffer.require_host_may_read();
@@ -132,9 +147,9 @@ void transfer_rectangle(Queue& queue, Buffer& buffer, cl_bool blocking, const si
 void copy(Queue& queue, Buffer& source, Buffer& destination, size_t source_offset,
           size_t destination_offset, size_t bytes, cl_uint count, const cl_event* wait_list,
           cl_event* event) {
-  const Region from = Layout(source_offset, bytes).in(source, queue);
-  const Region to = Layout(destination_offset, bytes).in(destination, queue);
-  require(!overlap(from, to, {bytes}), CL_MEM_COPY_OVERLAP);
+  const Side from = Layout(source_offset, bytes).in(source, queue);
+  const Side to = Layout(destination_offset, bytes).in(destination, queue);
+  require(!overlap(from.region, to.region, {bytes}), CL_MEM_COPY_OVERLAP);
   enqueue_copy(queue, CL_COMMAND_COPY_BUFFER, to, from, {bytes}, {count, wait_list, event});
 }
 
@@ -144,15 +159,14 @@ void copy_rectangle(Queue& queue, Buffer& source, Buffer& destination, const siz
                     size_t destination_slice_pitch, cl_uint count, const cl_event* wait_list,
                     cl_event* event) {
   const Extent extent = extent_of(region);
-  const Region from =
+  const Side from =
       Layout(source_origin, extent, source_row_pitch, source_slice_pitch).in(source, queue);
-  const Region to =
-      Layout(destination_origin, extent, destination_row_pitch, destination_slice_pitch)
-          .in(destination, queue);
-  require(&source != &destination || from.row_pitch == to.row_pitch ||
-              from.slice_pitch == to.slice_pitch,
+  const Side to = Layout(destination_origin, extent, destination_row_pitch, destination_slice_pitch)
+                      .in(destination, queue);
+  require(&source != &destination || from.region.row_pitch == to.region.row_pitch ||
+              from.region.slice_pitch == to.region.slice_pitch,
           CL_INVALID_VALUE);
-  require(!overlap(from, to, extent), CL_MEM_COPY_OVERLAP);
+  require(!overlap(from.region, to.region, extent), CL_MEM_COPY_OVERLAP);
   enqueue_copy(queue, CL_COMMAND_COPY_BUFFER_RECT, to, from, extent, {count, wait_list, event});
 }
 
@@ -164,22 +178,23 @@ void fill(Queue& queue, Buffer& buffer, const void* pattern, size_t pattern_byte
               pattern_bytes <= HEDDLE_MAX_PATTERN_BYTES && offset % pattern_bytes == 0 &&
               bytes % pattern_bytes == 0,
           CL_INVALID_VALUE);
-  const Enqueue enqueue(queue, CL_COMMAND_FILL_BUFFER, {count, wait_list, event});
-  enqueue.complete(enqueue.lane().fill(buffer.at(offset), bytes,
+  Enqueue enqueue(queue, CL_COMMAND_FILL_BUFFER, {count, wait_list, event});
+  enqueue.use(buffer, offset, bytes, Access::overwrite);
+  enqueue.complete(enqueue.lane().fill(buffer.at(queue.device(), offset), bytes,
                                        {static_cast<const std::byte*>(pattern), pattern_bytes},
                                        enqueue.after()));
 }
 
 void* map(Queue& queue, Buffer& buffer, cl_bool blocking, cl_map_flags flags, size_t offset,
           size_t bytes, cl_uint count, const cl_event* wait_list, cl_event* event) {
-  const Region source = Layout(offset, bytes).in(buffer, queue);
+  const Side source = Layout(offset, bytes).in(buffer, queue);
   const bool discards = flags == CL_MAP_WRITE_INVALIDATE_REGION;
   require(discards || (flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}) == 0, CL_INVALID_VALUE);
   if ((flags & CL_MAP_READ) != 0) buffer.require_host_may_read();
   if ((flags & ~cl_map_flags{CL_MAP_READ}) != 0) buffer.require_host_may_write();
 
   const Extent needed{discards || buffer.lies_in_host_memory() ? 0 : bytes};
-  enqueue_copy(queue, CL_COMMAND_MAP_BUFFER, buffer.mirror_at(offset), source, needed,
+  enqueue_copy(queue, CL_COMMAND_MAP_BUFFER, {buffer.mirror_at(offset)}, source, needed,
                {count, wait_list, event}, blocking);
   buffer.mappings().push_back({offset, bytes, flags != CL_MAP_READ});
   return buffer.mirror_pointer(offset);
@@ -194,12 +209,12 @@ void unmap(Queue& queue, Buffer& buffer, void* pointer, cl_uint count, const cl_
   });
   require(mapping != mappings.end(), CL_INVALID_VALUE);
   const Extent changed{mapping->writable && !buffer.lies_in_host_memory() ? mapping->bytes : 0};
-  enqueue_copy(queue, CL_COMMAND_UNMAP_MEM_OBJECT, buffer.at(mapping->offset),
-               buffer.mirror_at(mapping->offset), changed, {count, wait_list, event});
+  enqueue_copy(queue, CL_COMMAND_UNMAP_MEM_OBJECT,
+               Layout(mapping->offset, mapping->bytes).in(buffer, queue),
+               {buffer.mirror_at(mapping->offset)}, changed, {count, wait_list, event});
   mappings.erase(mapping);
 }
 
-/// With one device, each buffer is already where it will be used.
 void migrate(Queue& queue, cl_uint buffer_count, const cl_mem* buffers,
              cl_mem_migration_flags flags, cl_uint count, const cl_event* wait_list,
              cl_event* event) {
@@ -209,7 +224,13 @@ void migrate(Queue& queue, cl_uint buffer_count, const cl_mem* buffers,
   for (const cl_mem buffer : std::span(buffers, buffer_count)) {
     lookup<Buffer>(buffer).require_context(queue.context());
   }
-  const Enqueue enqueue(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, {count, wait_list, event});
+  Enqueue enqueue(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, {count, wait_list, event});
+  const bool discards = (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0;
+  for (const cl_mem handle : std::span(buffers, buffer_count)) {
+    auto& buffer = lookup<Buffer>(handle);
+    enqueue.use(buffer, 0, buffer.bytes(), discards ? Access::overwrite : Access::read,
+                (flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0);
+  }
   enqueue.complete(enqueue.lane().marker(enqueue.after()));
 }
 

@@ -8,6 +8,12 @@ namespace heddle::runtime {
 
 CommandPtr Command::make_gate() { return std::make_shared<Command>(); }
 
+CommandPtr Command::make_late_list(std::function<WaitList(const CommandPtr&)> find) {
+  auto list = std::make_shared<Command>();
+  list->find_ = std::move(find);
+  return list;
+}
+
 void Command::open(bool succeeded) { Dispatcher::instance().open(*this, succeeded); }
 
 void Command::wait() const { Dispatcher::instance().wait(*this); }
@@ -33,5 +39,7 @@ Command::Times Command::times() const {
 }
 
 void flush() { Dispatcher::instance().flush(); }
+
+bool end_a_command() { return Dispatcher::instance().end_a_command(); }
 
 }  // namespace heddle::runtime

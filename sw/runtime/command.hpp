@@ -11,6 +11,7 @@
 namespace heddle::runtime {
 
 class Command;
+class Device;
 using CommandPtr = std::shared_ptr<Command>;
 using WaitList = std::vector<CommandPtr>;
 
@@ -33,16 +34,20 @@ class Command {
 
   /// A command on no queue, which holds up those that wait for it until the host opens it.
   static CommandPtr make_gate();
+  /// For wait lists: it stands for what `find` returns. That is called once the waiter is next in
+  /// its queue, and all else that it waits for has started on its own card or ended on another. It
+  /// may queue commands, and throw Error, but must not wait. An abandoned waiter never calls it.
+  static CommandPtr make_late_list(std::function<WaitList(const CommandPtr& waiter)> find);
   /// Ends a gate. If not `succeeded`, the commands that wait for it are abandoned.
   void open(bool succeeded);
 
-  /// Runs the card until this has ended.
+  /// Runs the cards until this has ended.
   void wait() const;
-  /// Like wait(), but gives up once the card has nothing left to do.
+  /// Like wait(), but gives up once the cards have nothing left to do.
   void wait_unless_gated() const;
   /// Like wait_unless_gated(), but no callback or other thread runs meanwhile.
   void wait_exclusively() const;
-  /// Runs the card for one fixed slice, unless this has ended, and says whether it has by then.
+  /// Runs the cards for one fixed slice, unless this has ended, and says whether it has by then.
   bool poll() const;
   /// For a callback that the program may wait for. `work` is deferred (lock.hpp) at the end.
   void when_ended(std::function<void()> work);
@@ -56,29 +61,43 @@ class Command {
 
  private:
   friend class Queue;
+  friend class Backlog;
   friend class Dispatcher;
 
-  /// What it does besides changing VRAM.
-  struct Effects {
+  /// What it does. The captures live until the end, and the functions may throw Error.
+  struct Work {
+    /// Hands it to the driver.
+    std::function<void(unsigned ring, heddle_fence& fence)> submit;
+    /// In place of `submit`: see Queue::driver_work().
+    std::function<void(heddle_fence& fence)> on_host;
+    /// Optional. Comes before `submit`, and may put one command on the ring. False for "not yet".
+    std::function<bool(unsigned ring)> prepare;
+    /// Follows the end of a command that has `prepare`.
+    std::function<void(bool succeeded)> collect;
     bool launches = false;
-    bool uses_runtime_block = false;
     const std::byte* host_destination = nullptr;
   };
 
-  /// Hands the work to the driver, and may throw Error. Its captures live until the end.
-  std::function<void(unsigned ring, heddle_fence& fence)> submit_;
+  /// Null for a gate.
+  Device* device_ = nullptr;
+  Work work_;
   WaitList after_;
+  WaitList late_lists_;
+  std::function<WaitList(const CommandPtr&)> find_;
   std::vector<std::function<void()>> callbacks_;
   heddle_fence fence_{};
   std::uint64_t queued_ns_ = 0;
   std::uint64_t flushes_before_ = 0;
   State state_ = State::held;
   Outcome outcome_ = Outcome::done;
-  Effects effects_;
+  /// How many it takes of its ring's.
+  unsigned slots_ = 0;
 };
 
-/// Starts all queued work. The program may now wait for a callback, so this also runs the card
+/// Starts all queued work. The program may now wait for a callback, so this also runs the cards
 /// until the commands that have callbacks have ended, or for a few milliseconds.
 void flush();
+/// Runs the cards until some command ends, and lets nothing else in. False if none can.
+bool end_a_command();
 
 }  // namespace heddle::runtime

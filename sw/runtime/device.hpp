@@ -6,6 +6,8 @@
 
 #include "heddle/driver/driver.h"
 #include "sw/compiler/client/compile.hpp"
+#include "sw/runtime/ring_pool.hpp"
+#include "sw/runtime/runtime_block.hpp"
 
 namespace heddle::runtime {
 
@@ -23,42 +25,67 @@ struct Budgets {
   std::uint32_t pending_launches = 2048;
 };
 
-/// The process's card. Hold a Lock (lock.hpp) to use it, or anything else in this folder.
+/// Where a card is on the bus.
+struct PciPlace {
+  unsigned bus;
+  unsigned slot;
+};
+
+/// One of the process's cards. Hold a Lock (lock.hpp) to use it, or anything else in this folder.
 class Device {
  public:
-  /// The first call boots the card, or throws Error. The device is never destroyed, so a program
+  static unsigned count();
+  /// The first call for a card boots it, or throws Error. A device is never destroyed, so a program
   /// may release its objects from its own static destructors.
-  static Device& instance();
+  static Device& at(unsigned index);
+  /// Those that have booted, in order of index.
+  static const std::vector<Device*>& booted();
+  /// For what all cards share, such as pinned memory.
+  static Device& any() { return booted().empty() ? at(0) : *booted().front(); }
+  /// The card whose VRAM has this address, or null.
+  static Device* holding(std::uint64_t address);
 
+  unsigned index() const { return index_; }
   heddle_device* driver() const { return driver_; }
   const Limits& limits() const { return *heddle_limits(driver_); }
   /// The largest work-group to advertise: a power of two, which programs take for granted.
   std::uint32_t max_group_threads() const;
+  PciPlace pci_place() const;
   /// Such as "Heddle rtx2060".
   const std::string& name() const { return name_; }
-  std::uint64_t now_ns() const { return heddle_now_ns(driver_); }
   /// The bytes to add behind each buffer and `local` argument.
   std::uint64_t padding() const { return padding_; }
   Budgets& budgets() { return budgets_; }
   void restore_budgets();
-  /// The value of a numeric key of the card's configuration.
-  static double setting(const std::string& key);
+  RuntimeBlock& runtime_block() { return runtime_block_; }
+  RingPool& rings() { return rings_; }
 
-  /// Compiles under the card's `compiler.*` settings. Other threads may run meanwhile.
-  compiler::Result compile(compiler::Request request);
-  bool is_compiling() const { return compilations_ != 0; }
+  /// Brings the fences up to date, after a sleep until any card's interrupt if there is a slice.
+  heddle_status poll(std::uint64_t slice_ns, std::uint32_t patience_ns);
+  /// Whether an interrupt has been taken since the last poll began.
+  bool may_have_news() const;
+  /// Whether its kernels will go on for ever unless something outside the card releases them.
+  bool only_spins() const { return false; }
+
+  static std::uint64_t now_ns();
+  /// The value of a numeric key of the cards' configuration.
+  static double setting(const std::string& key);
+  /// Compiles under the `compiler.*` settings, for any card. Other threads may run meanwhile.
+  static compiler::Result compile(compiler::Request request);
+  static bool is_compiling() { return compilations_ != 0; }
 
  private:
-  Device();
+  explicit Device(unsigned index);
 
+  unsigned index_;
   heddle_device* driver_;
   std::string name_;
-  std::vector<std::string> compiler_settings_;
   std::uint64_t padding_;
   Budgets budgets_;
-  unsigned compilations_ = 0;
+  RuntimeBlock runtime_block_{*this};
+  RingPool rings_;
+  std::uint64_t interrupts_seen_ = 0;
+  static inline unsigned compilations_ = 0;
 };
-
-inline heddle_device* driver() { return Device::instance().driver(); }
 
 }  // namespace heddle::runtime

@@ -1,8 +1,7 @@
 #include "sw/runtime/dispatcher.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "sw/runtime/callbacks.hpp"
@@ -10,6 +9,7 @@
 #include "sw/runtime/error.hpp"
 #include "sw/runtime/lock.hpp"
 #include "sw/runtime/polling_host.hpp"
+#include "sw/runtime/shared_interrupt.hpp"
 
 namespace heddle::runtime {
 namespace {
@@ -19,39 +19,42 @@ constexpr std::uint64_t poll_slice_ns = 10'000;
 constexpr std::uint64_t wait_slice_ns = 2'000'000;
 /// The kernel before a callback may be waiting for the host, so a flush must return in the end.
 constexpr std::uint64_t most_eager_ns = 5'000'000;
+/// A queue that is this long makes its caller wait, as on real cards.
+constexpr std::size_t most_queued_commands = 1024;
 
 /// How long a kernel may spin before it counts as hung, by what the host is doing.
 constexpr std::uint32_t while_host_waits = 0;
 constexpr std::uint32_t while_host_queries = 10'000'000;
 constexpr std::uint32_t while_host_works = 1'000'000'000;
 
-bool any_unsuccessful(const WaitList& commands) {
-  return std::ranges::any_of(commands, [](const CommandPtr& command) {
-    return command->outcome() != Command::Outcome::done;
-  });
+void flush_cards() {
+  for (const Device* device : Device::booted()) heddle_flush(device->driver());
+}
+
+void serve(Device& device, std::uint64_t slice_ns, std::uint32_t patience_ns) {
+  if (device.poll(slice_ns, patience_ns) != HEDDLE_ERROR_TIMEOUT) return;
+  warn("resetting the card, which ends the commands that it had");
+  heddle_reset(device.driver());
 }
 
 }  // namespace
-
-Backlog::Backlog(unsigned ring) : ring(ring) { ++Dispatcher::instance().ring_users_[ring]; }
-Backlog::~Backlog() { --Dispatcher::instance().ring_users_[ring]; }
 
 Dispatcher& Dispatcher::instance() {
   static auto* const dispatcher = new Dispatcher;
   return *dispatcher;
 }
 
-unsigned Dispatcher::least_used_ring() const {
-  const auto* const first = ring_users_.begin() + immediate_ring + 1;
-  return std::min_element(first, ring_users_.end()) - ring_users_.begin();
-}
-
 void Dispatcher::add(const std::shared_ptr<Backlog>& backlog, const CommandPtr& command) {
-  command->queued_ns_ = heddle_now_ns(driver());
+  while (!advancing_ && backlog->commands().size() >= most_queued_commands &&
+         backlog->busy_device() != nullptr) {
+    end_a_command();
+  }
+  command->queued_ns_ = Device::now_ns();
   command->flushes_before_ = flushes_;
-  if (backlog->commands.empty()) busy_.push_back(backlog);
-  backlog->commands.push_back(command);
-  advance();
+  if (backlog->commands().empty()) newcomers_.push_back(backlog);
+  backlog->add(command);
+  has_new_commands_ = true;
+  if (!advancing_) advance();
 }
 
 void Dispatcher::open(Command& gate, bool succeeded) {
@@ -66,18 +69,18 @@ void Dispatcher::watch(Command& command, std::function<void()> work) {
   command.callbacks_.push_back(std::move(work));
   eager_ns_ = most_eager_ns;
   watch_for_polling();
-  if (command.submit_ && command.flushes_before_ != flushes_) flush();
+  if (command.device_ != nullptr && command.flushes_before_ != flushes_) flush();
 }
 
 void Dispatcher::flush() {
   ++flushes_;
-  heddle_flush(driver());
+  flush_cards();
   while (watched_ != 0 && eager_ns_ != 0) {
     if (Callbacks::instance().settle()) continue;
     if (in_flight_ == 0) return;
-    const std::uint64_t before = heddle_now_ns(driver());
+    const std::uint64_t before = Device::now_ns();
     step(std::min(eager_ns_, wait_slice_ns), while_host_works);
-    eager_ns_ -= std::min(eager_ns_, heddle_now_ns(driver()) - before);
+    eager_ns_ -= std::min(eager_ns_, Device::now_ns() - before);
   }
 }
 
@@ -96,6 +99,12 @@ void Dispatcher::run_exclusively_until(const Command& command) {
   while (!command.ended() && in_flight_ != 0) step(wait_slice_ns, while_host_waits);
 }
 
+bool Dispatcher::end_a_command() {
+  const std::uint64_t before = retired_;
+  while (retired_ == before && in_flight_ != 0) step(wait_slice_ns, while_host_waits);
+  return retired_ != before;
+}
+
 void Dispatcher::poll() {
   Callbacks& callbacks = Callbacks::instance();
   callbacks.take_returns();
@@ -106,10 +115,10 @@ void Dispatcher::poll() {
 Dispatcher::Outlook Dispatcher::outlook() const {
   Outlook outlook;
   for (const auto& backlog : busy_) {
-    for (const CommandPtr& command : backlog->commands) {
+    for (const CommandPtr& command : backlog->commands()) {
       outlook.calls_back |= !command->callbacks_.empty();
-      outlook.launches |= command->effects_.launches;
-      outlook.host_destinations.insert(command->effects_.host_destination);
+      outlook.launches |= command->work_.launches;
+      outlook.host_destinations.insert(command->work_.host_destination);
     }
   }
   return outlook;
@@ -140,94 +149,77 @@ bool Dispatcher::move_on() {
 }
 
 void Dispatcher::step(std::uint64_t slice_ns, std::uint32_t patience_ns) {
-  // Any call of the driver may have brought fences up to date.
-  if (advance() || in_flight_ == 0) return;
-  if (heddle_poll_with_patience(driver(), slice_ns, patience_ns) == HEDDLE_ERROR_TIMEOUT) {
-    warn("resetting the card, which ends the commands that it had");
-    heddle_reset(driver());
-  }
+  // Any call of a driver may have brought fences up to date.
+  if (advance() || in_flight_ == 0 || run_driver_work()) return;
+  const std::vector<Device*> devices = busy_devices();
+  const bool several = devices.size() > 1;
+  // One card's kernel may be what another's waits for.
+  if (several && !all_cards_spin_) patience_ns = while_host_works;
+  const auto serve_all = [&] {
+    for (Device* device : devices) serve(*device, 0, patience_ns);
+    return advance() || std::ranges::any_of(devices, &Device::may_have_news);
+  };
+  if (serve_all()) return;
+  const std::uint64_t interrupts = interrupts_taken();
+  serve(*devices.front(), slice_ns, patience_ns);
+  if (serve_all() || !several || interrupts_taken() != interrupts) return;
+  all_cards_spin_ = std::ranges::all_of(devices, &Device::only_spins);
+}
+
+std::vector<Device*> Dispatcher::busy_devices() const {
+  std::vector<Device*> devices = Device::booted();
+  std::erase_if(devices, [this](const Device* device) {
+    return std::ranges::find(busy_, device, &Backlog::busy_device) == busy_.end();
+  });
+  return devices;
+}
+
+/// It may take long, so the cards first get all that can overlap it.
+bool Dispatcher::run_driver_work() {
+  const auto due = std::ranges::find_if(busy_, &Backlog::has_driver_work);
+  if (due == busy_.end()) return false;
+  flush_cards();
+  (*due)->run_driver_work();
   advance();
+  return true;
+}
+
+void Dispatcher::admit_newcomers() {
+  const auto priority = [](const auto& backlog) { return backlog->options().priority; };
+  for (const auto& backlog : std::exchange(newcomers_, {})) {
+    busy_.insert(std::ranges::upper_bound(busy_, priority(backlog), std::greater(), priority),
+                 backlog);
+  }
 }
 
 bool Dispatcher::advance() {
+  advancing_ = true;
   bool any = false;
-  for (bool moved = true; moved; any |= moved) {
-    moved = false;
+  for (bool moved = true; moved || has_new_commands_; any |= moved) {
+    moved = has_new_commands_ = false;
+    admit_newcomers();
     for (const auto& backlog : busy_) {
-      while (try_retire(*backlog)) moved = true;
-      while (backlog->submitted < backlog->commands.size() &&
-             try_submit(backlog->ring, *backlog->commands[backlog->submitted])) {
-        ++backlog->submitted;
-        moved = true;
+      for (; const CommandPtr command = backlog->retire_next(); moved = true) {
+        --in_flight_;
+        ++retired_;
+        end(*command);
       }
     }
+    std::erase_if(busy_, [](const auto& backlog) { return backlog->commands().empty(); });
+    for (const auto& backlog : busy_) {
+      for (; backlog->submit_next(); moved = true) ++in_flight_;
+    }
   }
-  std::erase_if(busy_, [](const auto& backlog) { return backlog->commands.empty(); });
+  advancing_ = false;
+  if (any) all_cards_spin_ = false;
   return any;
-}
-
-bool Dispatcher::try_submit(unsigned ring, Command& command) {
-  const auto held = [](const CommandPtr& other) { return other->state() == Command::State::held; };
-  if (std::ranges::any_of(command.after_, held)) return false;
-  if (command.effects_.uses_runtime_block && std::exchange(runtime_block_taken_, true))
-    return false;
-
-  try {
-    for (const CommandPtr& other : command.after_) {
-      if (other->status() != HEDDLE_PENDING || other->fence_.queue == ring) continue;
-      check(heddle_queue_marker(driver(), ring, &other->fence_, nullptr), "queue a wait");
-    }
-    if (any_unsuccessful(command.after_)) {
-      check(heddle_queue_marker(driver(), ring, nullptr, &command.fence_), "queue a marker");
-    } else {
-      command.submit_(ring, command.fence_);
-    }
-  } catch (const Error& error) {
-    warn(error.what());
-    command.fence_.status = error.kind() == Error::Kind::device_memory ? HEDDLE_ERROR_DEVICE_MEMORY
-                                                                       : HEDDLE_ERROR_INVALID;
-  }
-  command.state_ = Command::State::submitted;
-  ++in_flight_;
-  return true;
-}
-
-bool Dispatcher::try_retire(Backlog& backlog) {
-  if (backlog.submitted == 0) return false;
-  const CommandPtr command = backlog.commands.front();
-  if (command->status() == HEDDLE_PENDING) return false;
-  if (!std::ranges::all_of(command->after_, &Command::ended)) return false;
-
-  if (command->status() != HEDDLE_OK) {
-    command->outcome_ = Command::Outcome::failed;
-    if (!backlog.failure) backlog.failure = command;
-    // The platform reports a fault itself, with its source line.
-    if (command->status() != HEDDLE_ERROR_FAULT) {
-      warn(fmt::format("a command failed: {}", heddle_status_text(command->status())));
-    }
-  } else if (any_unsuccessful(command->after_)) {
-    command->outcome_ = Command::Outcome::abandoned;
-  }
-  if (command->effects_.uses_runtime_block) {
-    runtime_block_taken_ = false;
-    try {
-      runtime_block_.collect(command->status() == HEDDLE_OK);
-    } catch (const Error& error) {
-      warn(error.what());
-    }
-  }
-  backlog.commands.pop_front();
-  --backlog.submitted;
-  --in_flight_;
-  end(*command);
-  return true;
 }
 
 void Dispatcher::end(Command& command) {
   command.state_ = Command::State::ended;
   if (!command.callbacks_.empty()) --watched_;
   for (auto& work : std::exchange(command.callbacks_, {})) defer(std::move(work));
-  command.submit_ = nullptr;
+  command.work_ = {};
   command.after_.clear();
 }
 

@@ -1,41 +1,19 @@
 #pragma once
 
-#include <array>
-#include <deque>
 #include <memory>
 #include <set>
 #include <vector>
 
+#include "sw/runtime/backlog.hpp"
 #include "sw/runtime/command.hpp"
-#include "sw/runtime/runtime_block.hpp"
 
 namespace heddle::runtime {
 
-/// A queue's commands that are still to end, oldest first.
-struct Backlog {
-  explicit Backlog(unsigned ring);
-  ~Backlog();
-  Backlog(const Backlog&) = delete;
-  Backlog& operator=(const Backlog&) = delete;
-
-  const unsigned ring;
-  std::deque<CommandPtr> commands;
-  /// How many of them the driver has.
-  std::size_t submitted = 0;
-  CommandPtr failure;
-};
-
-/// Moves commands from any number of queues onto the driver's few rings, and ends them.
-///
-/// A command goes to the driver only after all that it waits for, and the card does the waiting.
-/// So queues can share a ring without deadlock, and the host is not in the way between commands.
+/// Runs the cards for the commands of all queues, and ends those commands. Whichever of them the
+/// program waits for, every card is served.
 class Dispatcher {
  public:
   static Dispatcher& instance();
-
-  static constexpr unsigned immediate_ring = 0;
-  unsigned least_used_ring() const;
-  RuntimeBlock& runtime_block() { return runtime_block_; }
 
   void add(const std::shared_ptr<Backlog>& backlog, const CommandPtr& command);
   void open(Command& gate, bool succeeded);
@@ -44,6 +22,7 @@ class Dispatcher {
   void wait(const Command& command);
   void run_until(const Command& command);
   void run_exclusively_until(const Command& command);
+  bool end_a_command();
   void poll();
 
   /// What the commands that are still to end may do that the program can see without a call.
@@ -54,29 +33,33 @@ class Dispatcher {
   };
   Outlook outlook() const;
   bool can_move() const;
-  /// Runs the card a little, unless it has nothing to do or a waiting thread does that.
+  /// Runs the cards a little, unless they have nothing to do or a waiting thread does that.
   bool run_unattended();
 
  private:
-  friend struct Backlog;
-
   bool move_on();
   bool advance();
   void step(std::uint64_t slice_ns, std::uint32_t patience_ns);
-  bool try_submit(unsigned ring, Command& command);
-  bool try_retire(Backlog& backlog);
+  bool run_driver_work();
+  std::vector<Device*> busy_devices() const;
+  void admit_newcomers();
   void end(Command& command);
 
+  /// The more urgent come first, and so get the first pick of rings.
   std::vector<std::shared_ptr<Backlog>> busy_;
-  std::array<unsigned, HEDDLE_QUEUES> ring_users_{};
+  /// They join the busy ones between rounds, since a late list may queue commands during one.
+  std::vector<std::shared_ptr<Backlog>> newcomers_;
+  bool advancing_ = false;
+  bool has_new_commands_ = false;
   std::size_t in_flight_ = 0;
+  std::uint64_t retired_ = 0;
   std::size_t watched_ = 0;
   unsigned waiting_threads_ = 0;
   std::uint64_t flushes_ = 0;
-  /// For how much longer flushes may run the card towards a callback.
+  /// For how much longer flushes may run the cards towards a callback.
   std::uint64_t eager_ns_ = 0;
-  RuntimeBlock runtime_block_;
-  bool runtime_block_taken_ = false;
+  /// No card will release another's kernels, since all of them only spin.
+  bool all_cards_spin_ = false;
 };
 
 }  // namespace heddle::runtime

@@ -80,7 +80,7 @@ std::uint64_t Invocation::lay_out_shared(std::uint8_t* arguments) const {
     const std::uint64_t start = round_up(end, std::max(argument.pointee_alignment, 16U));
     const std::uint64_t address = HEDDLE_SHARED_BASE + start;
     if (arguments != nullptr) std::memcpy(arguments + argument.offset, &address, sizeof address);
-    end = start + slots_[index].local_bytes + Device::instance().padding();
+    end = start + slots_[index].local_bytes + device().padding();
   }
   return end;
 }
@@ -95,20 +95,19 @@ std::vector<std::uint8_t> Invocation::pack() const {
 
 std::uint32_t Invocation::stack_bytes() const {
   if (!kernel_->unbounded_stack) return kernel_->stack_bytes;
-  const std::uint32_t budget = round_up(Device::instance().budgets().stack_bytes, stack_alignment);
+  const std::uint32_t budget = round_up(device().budgets().stack_bytes, stack_alignment);
   return std::max(kernel_->stack_bytes, budget);
 }
 
 std::uint32_t Invocation::max_group_threads() const {
-  const Device& device = Device::instance();
-  const Limits& limits = device.limits();
+  const Limits& limits = device().limits();
   const std::uint32_t warps = warps_in_registers(limits, kernel_->registers);
-  const std::uint32_t threads = std::min(device.max_group_threads(), warps * limits.warp_size);
+  const std::uint32_t threads = std::min(device().max_group_threads(), warps * limits.warp_size);
   return kernel_->launch_bound == 0 ? threads : std::min(threads, kernel_->launch_bound);
 }
 
 std::uint32_t Invocation::groups_per_sm(const Grid& grid) const {
-  const Limits& limits = Device::instance().limits();
+  const Limits& limits = device().limits();
   const std::uint64_t warps = divide_up(threads_in_group(grid), limits.warp_size);
   const auto room = [](std::uint64_t supply, std::uint64_t need) {
     return need == 0 ? size_ceiling : supply / need;
@@ -123,7 +122,7 @@ std::uint32_t Invocation::groups_per_sm(const Grid& grid) const {
 
 Grid Invocation::choose_grid(unsigned dimensions,
                              const std::array<std::uint64_t, 3>& global_size) const {
-  const std::uint32_t warp_size = Device::instance().limits().warp_size;
+  const std::uint32_t warp_size = device().limits().warp_size;
   std::uint64_t room = std::clamp<std::uint64_t>(max_group_threads(), 1, preferred_group_threads);
   Grid grid{.dimensions = dimensions};
   for (unsigned axis = 0; axis < dimensions; ++axis) {
@@ -144,7 +143,7 @@ Grid Invocation::choose_grid(unsigned dimensions,
 }
 
 void Invocation::check_fit(const Grid& grid) const {
-  const Limits& limits = Device::instance().limits();
+  const Limits& limits = device().limits();
   const std::uint64_t threads = threads_in_group(grid);
   const auto require = [&](Error::Kind kind, std::uint64_t need, std::uint64_t limit,
                            std::string_view unit, std::string_view key) {
@@ -171,7 +170,7 @@ void Invocation::check_kernel_demands(const Grid& grid) const {
                 fmt::format("kernel {}: a block has {} threads, but its __launch_bounds__ allow {}",
                             kernel_->source_name, threads, kernel_->launch_bound));
   }
-  const std::uint32_t lanes = Device::instance().limits().warp_size;
+  const std::uint32_t lanes = device().limits().warp_size;
   if (kernel_->warp_lanes == 0) return;
   // A block that is one warp, here as in CUDA, cannot tell the difference. Its children might.
   if (threads <= std::min(lanes, cuda_warp_lanes) && !kernel_->launches_kernels) return;
@@ -227,7 +226,7 @@ heddle_launch Invocation::describe(const Grid& grid) const {
 
 void Invocation::check_within_advertised_limits(const Grid& grid) const {
   describe(grid);
-  const std::uint32_t limit = Device::instance().max_group_threads();
+  const std::uint32_t limit = device().max_group_threads();
   if (threads_in_group(grid) <= limit) return;
   throw Error(Error::Kind::group_too_wide,
               fmt::format("kernel {}: a work-group has {} threads, but the device allows {}",

@@ -26,6 +26,8 @@ class Invocation {
   /// `kernel` is one of the module's own.
   Invocation(std::shared_ptr<const Module> module, const compiler::Kernel& kernel);
 
+  const Module& module() const { return *module_; }
+  Device& device() const { return module_->device(); }
   const compiler::Kernel& kernel() const { return *kernel_; }
 
   /// Copies as many bytes as the argument has.
@@ -43,8 +45,9 @@ class Invocation {
   /// A grid of exactly `global_size` threads, for a program that names no work-group size.
   Grid choose_grid(unsigned dimensions, const std::array<std::uint64_t, 3>& global_size) const;
 
-  /// The descriptor, but for its tag and runtime block. Throws Error, with the need and the limit,
-  /// if an argument is unset, or a work-group does not fit an SM or does not suit the kernel.
+  /// The descriptor, but for its tag, stream and runtime block. Throws Error, with the need and the
+  /// limit, if an argument is unset, or a work-group does not fit an SM or does not suit the
+  /// kernel.
   heddle_launch describe(const Grid& grid) const;
   /// Throws as describe() does, and also for more than Device::max_group_threads().
   void check_within_advertised_limits(const Grid& grid) const;

@@ -14,13 +14,17 @@ class TicketMutex {
   void lock() {
     const unsigned ticket = issued_++;
     for (unsigned now = serving_; now != ticket; now = serving_) serving_.wait(now);
+    holder_ = pthread_self();
   }
   void unlock() {
+    holder_ = pthread_t{};
     ++serving_;
     serving_.notify_all();
   }
+  bool is_mine() const { return pthread_equal(holder_, pthread_self()) != 0; }
 
  private:
+  std::atomic<pthread_t> holder_{};
   std::atomic<unsigned> issued_ = 0;
   std::atomic<unsigned> serving_ = 0;
 };
@@ -54,6 +58,8 @@ Lock::~Lock() {
   run_deferred();
   release();
 }
+
+bool Lock::is_held() { return shared().mutex.is_mine(); }
 
 Unlock::Unlock() { release(); }
 Unlock::~Unlock() { shared().mutex.lock(); }

@@ -14,6 +14,9 @@ class Lock {
   ~Lock();
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
+
+  /// Whether the calling thread is inside one. A signal handler may ask.
+  static bool is_held();
 };
 
 /// Lets other threads in for a while, inside a Lock.

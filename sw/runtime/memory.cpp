@@ -37,12 +37,14 @@ Region Region::after(std::uint64_t bytes) const {
   return later;
 }
 
-std::shared_ptr<Memory> Memory::allocate(std::uint64_t bytes, heddle_view view) {
-  Device& device = Device::instance();
+std::shared_ptr<Memory> Memory::allocate(Device& device, std::uint64_t bytes, heddle_view view) {
   std::shared_ptr<Memory> memory(new Memory(bytes));
   std::uint64_t address = 0;
   const std::uint64_t padded = std::max(bytes, bytes + device.padding());  // The sum may wrap.
-  const heddle_status status = heddle_allocate_in(device.driver(), view, padded, &address);
+  heddle_status status = HEDDLE_OK;
+  do {
+    status = heddle_allocate_in(device.driver(), view, padded, &address);
+  } while (status == HEDDLE_ERROR_DEVICE_MEMORY && device.runtime_block().trim());
   if (status != HEDDLE_OK) {
     check(status, fmt::format("allocate {} bytes, with {} of the card's {} in use", bytes,
                               heddle_allocated_bytes(device.driver()), device.limits().vram_bytes));
@@ -76,7 +78,7 @@ const std::set<const Memory*>& Memory::pollable() { return pollable_memory(); }
 
 void Memory::pin_host(Use use) {
   const auto pin = use == Use::kernels ? heddle_pin_in_place : heddle_pin;
-  check(pin(driver(), host_, bytes_, &address_), "pin host memory");
+  check(pin(Device::any().driver(), host_, bytes_, &address_), "pin host memory");
   use_ = use;
   if (use == Use::one_copy) return;
   pollable_memory().insert(this);
@@ -89,13 +91,10 @@ Region Memory::at(std::uint64_t offset) const {
 
 Memory::~Memory() {
   pollable_memory().erase(this);
-  if (address_ != 0) {
-    heddle_device* driver = Device::instance().driver();
-    if (host_ != nullptr) {
-      heddle_unpin(driver, address_);
-    } else {
-      heddle_free(driver, address_);
-    }
+  if (const Device* device = Device::holding(address_)) {
+    heddle_free(device->driver(), address_);
+  } else if (address_ != 0) {
+    heddle_unpin(Device::any().driver(), address_);
   }
   if (owns_host_) munmap(host_, bytes_);
 }

@@ -9,7 +9,9 @@
 
 namespace heddle::runtime {
 
-/// An address on the card, with what keeps it valid for as long as a command needs it.
+class Device;
+
+/// An address as cards see it, with what keeps it valid for as long as a command needs it.
 struct Region {
   std::uint64_t address = 0;
   std::shared_ptr<const void> owner;
@@ -28,9 +30,9 @@ class Memory : public std::enable_shared_from_this<Memory> {
   /// What host memory is pinned for. That for kernels has the same address on the card, if it can.
   enum class Use { one_copy, mapping, kernels };
 
-  static std::shared_ptr<Memory> allocate(std::uint64_t bytes,
+  static std::shared_ptr<Memory> allocate(Device& device, std::uint64_t bytes,
                                           heddle_view view = HEDDLE_VIEW_PROGRAM);
-  /// Zeroed host memory, aligned to a page, which the card reaches across the link.
+  /// Zeroed host memory, aligned to a page, which every card reaches across its link.
   static std::shared_ptr<Memory> allocate_pinned(std::uint64_t bytes, Use use);
   /// The caller's own memory, which must outlive the result.
   static std::shared_ptr<Memory> pin(const void* host, std::uint64_t bytes,

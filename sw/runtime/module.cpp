@@ -19,14 +19,14 @@ compiler::Module parse(std::string_view elf) {
 
 }  // namespace
 
-Module::Module(std::string_view elf) : contents_(parse(elf)) {
+Module::Module(Device& device, std::string_view elf) : device_(device), contents_(parse(elf)) {
   if (contents_.image_bytes() == 0) return;  // A program need not have a kernel.
-  check(heddle_load_module(driver(), elf.data(), elf.size(), &placement_), "load a module");
+  check(heddle_load_module(device_.driver(), elf.data(), elf.size(), &placement_), "load a module");
   process_platform().name_module(placement_.base, std::as_bytes(std::span(elf)));
 }
 
 Module::~Module() {
-  if (placement_.base != 0) heddle_unload_module(driver(), &placement_);
+  if (placement_.base != 0) heddle_unload_module(device_.driver(), &placement_);
 }
 
 }  // namespace heddle::runtime

@@ -26,8 +26,7 @@ bool exiting = false;
 class Standstill {
  public:
   bool lasts() const {
-    const Device& device = Device::instance();
-    return device.now_ns() == simulated_ns_ && !device.is_compiling() &&
+    return Device::now_ns() == simulated_ns_ && !Device::is_compiling() &&
            Dispatcher::instance().can_move();
   }
 
@@ -51,7 +50,7 @@ class Standstill {
             *written < memory.host() + memory.bytes());
   }
 
-  std::uint64_t simulated_ns_ = Device::instance().now_ns();
+  std::uint64_t simulated_ns_ = Device::now_ns();
   PageVisits::Clock::time_point start_ = PageVisits::Clock::now();
   PageVisits visits_;
 };

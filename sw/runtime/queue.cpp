@@ -1,7 +1,9 @@
 #include "sw/runtime/queue.hpp"
 
+#include <array>
 #include <utility>
 
+#include "heddle/driver/peers.h"
 #include "sw/runtime/device.hpp"
 #include "sw/runtime/dispatcher.hpp"
 #include "sw/runtime/error.hpp"
@@ -14,25 +16,45 @@ std::uint64_t next_tag() {
   return ++tag;
 }
 
-heddle_region for_driver(const Region& region) {
-  return {region.address, region.row_pitch, region.slice_pitch};
+heddle_region seen_from(const Device& worker, const Region& region) {
+  const Device* holder = Device::holding(region.address);
+  const bool is_remote = holder != nullptr && holder != &worker;
+  return {is_remote ? 0 : region.address,
+          region.row_pitch, region.slice_pitch};
+}
+
+/// A card that holds neither side would take the bytes across its link twice. The source's card is
+/// the better of the others, since writes are posted.
+Device& worker_for(Device& own, const Region& destination, const Region& source) {
+  Device* const to = Device::holding(destination.address);
+  Device* const from = Device::holding(source.address);
+  if (to == &own) return own;
+  if (from != nullptr) return *from;
+  return to != nullptr ? *to : own;
 }
 
 }  // namespace
 
-Queue::Queue() : Queue(std::make_shared<Backlog>(Dispatcher::instance().least_used_ring())) {}
+Queue::Queue(Device& device, QueueOptions options)
+    : device_(&device), backlog_(std::make_shared<Backlog>(options)) {}
 
-Queue& Queue::immediate() {
-  static auto* const queue = new Queue(std::make_shared<Backlog>(Dispatcher::immediate_ring));
+Queue& Queue::immediate(Device& device) {
+  static std::array<Queue*, HEDDLE_MAX_CARDS> queues{};
+  Queue*& queue = queues[device.index()];
+  if (queue == nullptr) queue = new Queue(device, {.immediate = true});
   return *queue;
 }
 
-CommandPtr Queue::add(std::function<void(unsigned, heddle_fence&)> submit, WaitList after,
-                      Command::Effects effects) {
+std::uint32_t Queue::next_stream() {
+  static std::uint32_t stream = 0;
+  return ++stream;
+}
+
+CommandPtr Queue::add(Device& device, Command::Work work, WaitList after) {
   auto command = std::make_shared<Command>();
-  command->submit_ = std::move(submit);
+  command->device_ = &device;
+  command->work_ = std::move(work);
   command->after_ = std::move(after);
-  command->effects_ = effects;
   Dispatcher::instance().add(backlog_, command);
   return command;
 }
@@ -41,15 +63,20 @@ CommandPtr Queue::copy(Region destination, Region source, Extent extent, WaitLis
   if (extent.row_bytes == 0 || extent.rows == 0 || extent.slices == 0) {
     return marker(std::move(after));
   }
-  const Command::Effects effects{.host_destination = destination.host};
-  auto submit = [destination = std::move(destination), source = std::move(source), extent](
-                    unsigned ring, heddle_fence& fence) {
-    const heddle_copy copy{next_tag(),         for_driver(destination),
-                           for_driver(source), extent.row_bytes,
-                           extent.rows,        extent.slices};
-    check(heddle_queue_copy(driver(), ring, &copy, &fence), "queue a copy");
+  Device& worker = worker_for(device(), destination, source);
+  Command::Work work{.host_destination = destination.host};
+  work.submit = [&worker, destination = std::move(destination), source = std::move(source), extent,
+                 stream = options().stream](unsigned ring, heddle_fence& fence) {
+    const heddle_copy copy{.tag = next_tag(),
+                           .destination = seen_from(worker, destination),
+                           .source = seen_from(worker, source),
+                           .bytes = extent.row_bytes,
+                           .rows = extent.rows,
+                           .slices = extent.slices,
+                           .stream = stream};
+    check(heddle_queue_copy(worker.driver(), ring, &copy, &fence), "queue a copy");
   };
-  return add(std::move(submit), std::move(after), effects);
+  return add(worker, std::move(work), std::move(after));
 }
 
 CommandPtr Queue::write(Region destination, const void* source, std::uint64_t bytes,
@@ -66,50 +93,71 @@ CommandPtr Queue::read(void* destination, Region source, std::uint64_t bytes, Wa
 CommandPtr Queue::fill(Region destination, std::uint64_t bytes, std::span<const std::byte> pattern,
                        WaitList after) {
   if (bytes == 0) return marker(std::move(after));
-  const Command::Effects effects{.host_destination = destination.host};
-  auto submit = [destination = std::move(destination), bytes,
+  Device& worker = worker_for(device(), destination, {});
+  Command::Work work{.host_destination = destination.host};
+  work.submit = [&worker, destination = std::move(destination), bytes,
                  pattern = std::vector(pattern.begin(), pattern.end())](unsigned ring,
                                                                         heddle_fence& fence) {
     const heddle_fill fill{destination.address, bytes, pattern.data(),
                            static_cast<std::uint32_t>(pattern.size())};
-    check(heddle_queue_fill(driver(), ring, &fill, &fence), "queue a fill");
+    check(heddle_queue_fill(worker.driver(), ring, &fill, &fence), "queue a fill");
   };
-  return add(std::move(submit), std::move(after), effects);
+  return add(worker, std::move(work), std::move(after));
 }
 
 CommandPtr Queue::launch(const Invocation& invocation, const Grid& grid, WaitList after) {
-  auto submit = [invocation, launch = invocation.describe(grid)](unsigned ring,
-                                                                 heddle_fence& fence) mutable {
-    const compiler::Kernel& kernel = invocation.kernel();
-    if (RuntimeBlock::needed_by(kernel)) {
-      launch.runtime = Dispatcher::instance().runtime_block().prepare(kernel, ring);
-    }
-    launch.tag = next_tag();
-    check(heddle_queue_launch(driver(), ring, &launch, invocation.pack().data(), &fence),
+  struct Job {
+    Invocation invocation;
+    heddle_launch launch;
+    std::unique_ptr<RuntimeBlock::State> state;
+  };
+  const auto job = std::make_shared<Job>(Job{invocation, invocation.describe(grid)});
+  job->launch.stream = options().stream;
+  job->launch.priority = options().priority;
+
+  Device& worker = invocation.device();
+  Command::Work work{.launches = true};
+  work.submit = [&worker, job](unsigned ring, heddle_fence& fence) {
+    job->launch.tag = next_tag();
+    if (job->state) job->launch.runtime = job->state->block->address();
+    check(heddle_queue_launch(worker.driver(), ring, &job->launch, job->invocation.pack().data(),
+                              &fence),
           "queue a launch");
   };
-  return add(
-      std::move(submit), std::move(after),
-      {.launches = true, .uses_runtime_block = RuntimeBlock::needed_by(invocation.kernel())});
+  if (const compiler::Kernel& kernel = invocation.kernel(); RuntimeBlock::needed_by(kernel)) {
+    RuntimeBlock& block = worker.runtime_block();
+    work.prepare = [&block, &kernel, job](unsigned ring) {
+      job->state = block.prepare(job->invocation.module().contents(), kernel, ring);
+      return job->state != nullptr;
+    };
+    work.collect = [&block, &kernel, job](bool succeeded) {
+      if (job->state) block.collect(std::move(job->state), kernel, succeeded);
+    };
+  }
+  return add(worker, std::move(work), std::move(after));
 }
 
 CommandPtr Queue::marker(WaitList after) {
-  const auto submit = [](unsigned ring, heddle_fence& fence) {
-    check(heddle_queue_marker(driver(), ring, nullptr, &fence), "queue a marker");
+  const auto submit = [driver = device().driver()](unsigned ring, heddle_fence& fence) {
+    check(heddle_queue_marker(driver, ring, nullptr, &fence), "queue a marker");
   };
-  return add(submit, std::move(after), {});
+  return add(device(), {.submit = submit}, std::move(after));
+}
+
+CommandPtr Queue::driver_work(std::function<void(heddle_fence&)> work, WaitList after) {
+  return add(device(), {.on_host = std::move(work)}, std::move(after));
 }
 
 CommandPtr Queue::last() const {
-  return backlog_->commands.empty() ? nullptr : backlog_->commands.back();
+  return backlog_->commands().empty() ? nullptr : backlog_->commands().back();
 }
 
-bool Queue::held_up() const { return backlog_->submitted != backlog_->commands.size(); }
+bool Queue::held_up() const { return backlog_->holds_commands(); }
 
 void Queue::finish() const {
   if (const CommandPtr command = last()) command->wait();
 }
 
-CommandPtr Queue::take_failure() { return std::exchange(backlog_->failure, nullptr); }
+CommandPtr Queue::take_failure() { return backlog_->take_failure(); }
 
 }  // namespace heddle::runtime

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "sw/runtime/backlog.hpp"
 #include "sw/runtime/command.hpp"
 #include "sw/runtime/invocation.hpp"
 #include "sw/runtime/memory.hpp"
@@ -16,16 +17,20 @@ struct Extent {
   std::uint64_t slices = 1;
 };
 
-struct Backlog;
-
-/// Commands that run in order. Copies overlap a kernel from another queue. No call here waits for
-/// its command, and the commands outlive the queue.
+/// Commands that run in order, beside those of other queues. No call here waits for its command,
+/// and the commands outlive the queue.
 class Queue {
  public:
-  Queue();
+  explicit Queue(Device& device, QueueOptions options = {});
   /// A queue that no kernel holds up, for copies that belong to no queue of the program's.
-  static Queue& immediate();
+  static Queue& immediate(Device& device);
+  /// For QueueOptions::stream: 1, 2 and so on.
+  static std::uint32_t next_stream();
 
+  Device& device() const { return *device_; }
+  const QueueOptions& options() const { return backlog_->options(); }
+
+  /// Either side may lie on any card. One that holds a side does the work, if this one does not.
   CommandPtr copy(Region destination, Region source, Extent extent, WaitList after = {});
   /// The host's bytes must stay in place until the command has ended.
   CommandPtr write(Region destination, const void* source, std::uint64_t bytes,
@@ -38,6 +43,10 @@ class Queue {
   /// when it ends.
   CommandPtr launch(const Invocation& invocation, const Grid& grid, WaitList after = {});
   CommandPtr marker(WaitList after = {});
+  /// Runs `work` on the host, under the lock, once all before it has ended and the cards are next
+  /// run. It may call drivers and throw Error, but must use no queue or command. If it leaves the
+  /// fence pending, the command lasts until the driver of this queue's card has filled that in.
+  CommandPtr driver_work(std::function<void(heddle_fence&)> work, WaitList after = {});
 
   /// The latest command, if it is still to end.
   CommandPtr last() const;
@@ -48,10 +57,9 @@ class Queue {
   CommandPtr take_failure();
 
  private:
-  explicit Queue(std::shared_ptr<Backlog> backlog) : backlog_(std::move(backlog)) {}
-  CommandPtr add(std::function<void(unsigned, heddle_fence&)> submit, WaitList after,
-                 Command::Effects effects);
+  CommandPtr add(Device& device, Command::Work work, WaitList after);
 
+  Device* device_;
   std::shared_ptr<Backlog> backlog_;
 };
 

@@ -16,10 +16,10 @@
 namespace heddle::runtime {
 namespace {
 
-void resize(std::shared_ptr<Memory>& memory, std::uint64_t bytes) {
+void resize(Device& device, std::shared_ptr<Memory>& memory, std::uint64_t bytes) {
   if (memory && memory->bytes() == bytes) return;
   memory.reset();
-  if (bytes != 0) memory = Memory::allocate(bytes, HEDDLE_VIEW_RUNTIME);
+  if (bytes != 0) memory = Memory::allocate(device, bytes, HEDDLE_VIEW_RUNTIME);
 }
 
 std::uint64_t address_of(const std::shared_ptr<Memory>& memory) {
@@ -54,78 +54,112 @@ bool RuntimeBlock::needed_by(const compiler::Kernel& kernel) {
   return kernel.uses_printf || kernel.uses_heap || kernel.launches_kernels;
 }
 
-std::uint64_t RuntimeBlock::prepare(const compiler::Kernel& kernel, unsigned ring) {
-  Device& device = Device::instance();
-  const Budgets& budgets = device.budgets();
-  resize(block_, sizeof(heddle_runtime));
-  if (kernel.uses_printf) resize(printf_buffer_, budgets.printf_bytes);
-  if (kernel.launches_kernels) reserve_launches();
-  if (kernel.uses_heap && !heap_ && budgets.heap_bytes != 0) {
-    heap_ = Memory::allocate(budgets.heap_bytes, HEDDLE_VIEW_HEAP);
-    const std::uint8_t zero = 0;
-    const heddle_fill clear{heap_->address(), heap_->bytes(), &zero, sizeof zero};
-    check(heddle_queue_fill(device.driver(), ring, &clear, nullptr), "clear the heap");
+std::unique_ptr<RuntimeBlock::State> RuntimeBlock::prepare(const compiler::Module&,
+                                                           const compiler::Kernel& kernel,
+                                                           unsigned ring) {
+  if (idle_.empty()) idle_.push_back(std::make_unique<State>());
+  std::unique_ptr<State> state = std::move(idle_.back());
+  idle_.pop_back();
+  try {
+    reserve(*state, kernel);
+    if (kernel.uses_heap) prepare_heap(ring);
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::device_memory || in_use_ == 0) throw;
+    idle_.push_back(std::move(state));
+    return nullptr;
   }
+  upload(*state, kernel);
+  ++in_use_;
+  return state;
+}
 
-  heddle_runtime wanted{.printf_buffer = address_of(printf_buffer_),
-                        .printf_capacity = bytes_of(printf_buffer_),
+void RuntimeBlock::reserve(State& state, const compiler::Kernel& kernel) const {
+  resize(device_, state.block, sizeof(heddle_runtime));
+  if (kernel.uses_printf) resize(device_, state.printf_buffer, device_.budgets().printf_bytes);
+  if (kernel.launches_kernels) reserve_launches(state);
+}
+
+/// As in CUDA 11, the pending count is a reservation, and further launches go to a second pool.
+void RuntimeBlock::reserve_launches(State& state) const {
+  constexpr std::uint64_t vram_per_spare_byte = 16;
+  // Kernels count in 32 bits, and go past the end for a moment when they find the stack full.
+  constexpr std::uint64_t max_bytes = 1 << 30;
+  const std::uint32_t pending = device_.budgets().pending_launches;
+  if (state.launches && pending == state.pending_launches) return;
+  state.launches.reset();
+  const std::uint64_t vram_bytes = device_.limits().vram_bytes;
+  const std::uint64_t largest = heddle_nested_launch_bytes(HEDDLE_MAX_ARGUMENT_BYTES);
+  const std::uint64_t free_bytes = vram_bytes - heddle_allocated_bytes(device_.driver());
+  resize(device_, state.launches,
+         std::clamp(pending * largest + vram_bytes / vram_per_spare_byte, largest,
+                    std::clamp(free_bytes / 2, largest, max_bytes)));
+  state.pending_launches = pending;
+}
+
+void RuntimeBlock::prepare_heap(unsigned ring) {
+  const std::uint64_t bytes = device_.budgets().heap_bytes;
+  if (!heap_ && bytes != 0) {
+    heap_ = Memory::allocate(device_, bytes, HEDDLE_VIEW_HEAP);
+    const std::uint8_t zero = 0;
+    const heddle_fill clear{heap_->address(), bytes, &zero, sizeof zero};
+    check(heddle_queue_fill(device_.driver(), ring, &clear, &heap_cleared_), "clear the heap");
+  } else if (heap_cleared_.status == HEDDLE_PENDING) {
+    check(heddle_queue_marker(device_.driver(), ring, &heap_cleared_, nullptr), "queue a wait");
+  }
+}
+
+void RuntimeBlock::upload(State& state, const compiler::Kernel& kernel) const {
+  heddle_runtime wanted{.printf_buffer = address_of(state.printf_buffer),
+                        .printf_capacity = bytes_of(state.printf_buffer),
                         .heap = address_of(heap_),
                         .heap_bytes = bytes_of(heap_),
-                        .launches = address_of(launches_),
-                        .launches_bytes = static_cast<std::uint32_t>(bytes_of(launches_)),
-                        .max_group_threads = device.max_group_threads(),
-                        .max_registers = device.limits().registers,
-                        .max_shared_bytes = device.limits().shared_bytes};
+                        .launches = address_of(state.launches),
+                        .launches_bytes = static_cast<std::uint32_t>(bytes_of(state.launches)),
+                        .max_group_threads = device_.max_group_threads(),
+                        .max_registers = device_.limits().registers,
+                        .max_shared_bytes = device_.limits().shared_bytes};
   if (kernel.format == 1) {
     wanted.slot_bytes = HEDDLE_FORMAT_1_SLOT_BYTES;
     wanted.launches_bytes /= HEDDLE_FORMAT_1_SLOT_BYTES;
     wanted.max_group_threads = HEDDLE_MAX_LAUNCH_DEPTH;
   }
-  if (changed_by_kernel_ || std::memcmp(&wanted, &uploaded_, sizeof wanted) != 0) {
-    check(heddle_write(device.driver(), block_->address(), &wanted, sizeof wanted),
+  if (state.changed_by_kernel || std::memcmp(&wanted, &state.uploaded, sizeof wanted) != 0) {
+    check(heddle_write(device_.driver(), state.block->address(), &wanted, sizeof wanted),
           "write the runtime block");
-    uploaded_ = wanted;
+    state.uploaded = wanted;
   }
-  changed_by_kernel_ = may_launch_ = kernel.launches_kernels;
-  may_print_ = kernel.uses_printf;
-  return block_->address();
+  state.changed_by_kernel = kernel.launches_kernels;
 }
 
-/// As in CUDA 11, the pending count is a reservation, and further launches go to a second pool.
-void RuntimeBlock::reserve_launches() {
-  constexpr std::uint64_t vram_per_spare_byte = 16;
-  // Kernels count in 32 bits, and go past the end for a moment when they find the stack full.
-  constexpr std::uint64_t max_bytes = 1 << 30;
-  Device& device = Device::instance();
-  const std::uint32_t pending = device.budgets().pending_launches;
-  if (launches_ && pending == pending_launches_) return;
-  launches_.reset();
-  const std::uint64_t vram_bytes = device.limits().vram_bytes;
-  const std::uint64_t largest = heddle_nested_launch_bytes(HEDDLE_MAX_ARGUMENT_BYTES);
-  const std::uint64_t free_bytes = vram_bytes - heddle_allocated_bytes(device.driver());
-  resize(launches_, std::clamp(pending * largest + vram_bytes / vram_per_spare_byte, largest,
-                               std::clamp(free_bytes / 2, largest, max_bytes)));
-  pending_launches_ = pending;
-}
-
-void RuntimeBlock::collect(bool launch_succeeded) {
-  if (!launch_succeeded) changed_by_kernel_ = true;
-  if (!may_print_ && !may_launch_) return;
-  may_print_ = may_launch_ = false;
-  heddle_runtime state{};
-  check(heddle_read(driver(), &state, block_->address(), sizeof state), "read the runtime block");
-  if (state.printf_used != 0) {
-    changed_by_kernel_ = true;
-    print_output(state.printf_used);
+void RuntimeBlock::collect(std::unique_ptr<State> used, const compiler::Kernel& kernel,
+                           bool launch_succeeded) {
+  --in_use_;
+  State& state = *idle_.emplace_back(std::move(used));
+  if (!launch_succeeded) state.changed_by_kernel = true;
+  if (!kernel.uses_printf && !kernel.launches_kernels) return;
+  heddle_runtime left{};
+  check(heddle_read(device_.driver(), &left, state.block->address(), sizeof left),
+        "read the runtime block");
+  if (left.printf_used != 0) {
+    state.changed_by_kernel = true;
+    print_output(state, left.printf_used);
   }
-  report_refusals(state);
+  report_refusals(left);
 }
 
-void RuntimeBlock::print_output(std::uint64_t used) const {
-  std::vector<std::uint8_t> records(std::min(used, uploaded_.printf_capacity));
+bool RuntimeBlock::trim() { return !std::exchange(idle_, {}).empty(); }
+
+void RuntimeBlock::clear() {
+  trim();
+  heap_.reset();
+}
+
+void RuntimeBlock::print_output(const State& state, std::uint64_t used) const {
+  std::vector<std::uint8_t> records(std::min(used, state.uploaded.printf_capacity));
   if (!records.empty()) {
-    check(heddle_read(driver(), records.data(), uploaded_.printf_buffer, records.size()),
-          "read printf's output");
+    check(
+        heddle_read(device_.driver(), records.data(), state.uploaded.printf_buffer, records.size()),
+        "read printf's output");
   }
   const std::string text = compiler::decode_printf(records);
   std::fwrite(text.data(), 1, text.size(), stdout);

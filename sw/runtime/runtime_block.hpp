@@ -1,38 +1,56 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "heddle/compiler/module.hpp"
 #include "heddle/device/runtime.h"
+#include "heddle/driver/driver.h"
 #include "sw/runtime/memory.hpp"
 
 namespace heddle::runtime {
 
-/// The state in VRAM behind printf, malloc and nested launches. Each part is allocated when a
-/// kernel first needs it. One launch at a time uses the block, between prepare() and collect().
+/// The state in a card's VRAM behind printf, malloc and nested launches. Each part is allocated
+/// when a kernel first needs it. Launches share the heap, and each has the rest to itself.
 class RuntimeBlock {
  public:
+  /// What one launch has, from prepare() until collect().
+  struct State {
+    std::shared_ptr<Memory> block, printf_buffer, launches;
+    heddle_runtime uploaded{};
+    std::uint32_t pending_launches = 0;
+    bool changed_by_kernel = false;
+  };
+
+  explicit RuntimeBlock(Device& device) : device_(device) {}
+
   static bool needed_by(const compiler::Kernel& kernel);
 
-  /// Readies the block for a launch that is about to go on `ring`, and returns its address.
-  std::uint64_t prepare(const compiler::Kernel& kernel, unsigned ring);
+  /// Readies a state for a launch that is about to go on `ring`, and may put one command there.
+  /// Null if VRAM has no room for it until another launch has ended.
+  std::unique_ptr<State> prepare(const compiler::Module& module, const compiler::Kernel& kernel,
+                                 unsigned ring);
   /// Prints what the launch printed, and tells of any children that were refused.
-  void collect(bool launch_succeeded);
+  void collect(std::unique_ptr<State> state, const compiler::Kernel& kernel, bool launch_succeeded);
 
   bool has_heap() const { return heap_ != nullptr; }
+  /// Frees the states that no launch has, and says whether there were any.
+  bool trim();
   /// Gives all the memory back, and with it whatever kernels had allocated.
-  void clear() { *this = {}; }
+  void clear();
 
  private:
-  void reserve_launches();
-  void print_output(std::uint64_t used) const;
+  void reserve(State& state, const compiler::Kernel& kernel) const;
+  void reserve_launches(State& state) const;
+  void prepare_heap(unsigned ring);
+  void upload(State& state, const compiler::Kernel& kernel) const;
+  void print_output(const State& state, std::uint64_t used) const;
 
-  std::shared_ptr<Memory> block_, printf_buffer_, heap_, launches_;
-  heddle_runtime uploaded_{};
-  std::uint32_t pending_launches_ = 0;
-  bool changed_by_kernel_ = false;
-  bool may_launch_ = false;
-  bool may_print_ = false;
+  Device& device_;
+  std::vector<std::unique_ptr<State>> idle_;
+  unsigned in_use_ = 0;
+  std::shared_ptr<Memory> heap_;
+  heddle_fence heap_cleared_{};
 };
 
 }  // namespace heddle::runtime

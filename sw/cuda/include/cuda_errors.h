@@ -44,7 +44,7 @@
   X(cudaErrorSyncDepthExceeded, 68, "")                                                 \
   X(cudaErrorLaunchPendingCountExceeded, 69, "too many launches by kernels are queued") \
   X(cudaErrorInvalidDeviceFunction, 98, "invalid device function")                      \
-  X(cudaErrorNoDevice, 100, "")                                                         \
+  X(cudaErrorNoDevice, 100, "no CUDA-capable device is detected")                       \
   X(cudaErrorInvalidDevice, 101, "invalid device ordinal")                              \
   X(cudaErrorStartupFailure, 127, "")                                                   \
   X(cudaErrorInvalidKernelImage, 200, "the device code is invalid")                     \
@@ -68,8 +68,8 @@
   X(cudaErrorIllegalAddress, 700, "an illegal memory access was encountered")           \
   X(cudaErrorLaunchOutOfResources, 701, "too many resources requested for launch")      \
   X(cudaErrorLaunchTimeout, 702, "a kernel hung and was ended")                         \
-  X(cudaErrorPeerAccessAlreadyEnabled, 704, "")                                         \
-  X(cudaErrorPeerAccessNotEnabled, 705, "")                                             \
+  X(cudaErrorPeerAccessAlreadyEnabled, 704, "peer access is already enabled")           \
+  X(cudaErrorPeerAccessNotEnabled, 705, "peer access has not been enabled")             \
   X(cudaErrorSetOnActiveProcess, 708, "")                                               \
   X(cudaErrorAssert, 710, "a kernel failed an assertion or trapped")                    \
   X(cudaErrorTooManyPeers, 711, "")                                                     \

@@ -8,6 +8,7 @@
 
 typedef struct CUstream_st* cudaStream_t;
 typedef struct CUevent_st* cudaEvent_t;
+typedef struct CUmemPoolHandle_st* cudaMemPool_t;
 typedef void (*cudaHostFn_t)(void* user_data);
 typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void* user_data);
 
@@ -34,7 +35,7 @@ enum {
   cudaDeviceMapHost = 8,
   cudaDeviceLmemResizeToMax = 16
 };
-enum { cudaCpuDeviceId = -1 };
+enum { cudaCpuDeviceId = -1, cudaInvalidDeviceId = -2 };
 
 typedef enum cudaMemcpyKind {
   cudaMemcpyHostToHost,
@@ -58,6 +59,22 @@ typedef enum cudaLimit {
   cudaLimitDevRuntimeSyncDepth,
   cudaLimitDevRuntimePendingLaunchCount
 } cudaLimit;
+
+typedef enum cudaDeviceP2PAttr {
+  cudaDevP2PAttrPerformanceRank = 1,
+  cudaDevP2PAttrAccessSupported,
+  cudaDevP2PAttrNativeAtomicSupported,
+  cudaDevP2PAttrCudaArrayAccessSupported
+} cudaDeviceP2PAttr;
+
+/* Each has a 64-bit value. */
+typedef enum cudaMemPoolAttr {
+  cudaMemPoolAttrReleaseThreshold = 4,
+  cudaMemPoolAttrReservedMemCurrent,
+  cudaMemPoolAttrReservedMemHigh,
+  cudaMemPoolAttrUsedMemCurrent,
+  cudaMemPoolAttrUsedMemHigh
+} cudaMemPoolAttr;
 
 typedef enum cudaFuncCache {
   cudaFuncCachePreferNone,
@@ -84,46 +101,56 @@ typedef enum cudaComputeMode {
   cudaComputeModeExclusiveProcess
 } cudaComputeMode;
 
-/* Name, value, and the field of cudaDeviceProp that has the answer. */
-#define HEDDLE_CUDA_ATTRIBUTES(X)                                                \
-  X(cudaDevAttrMaxThreadsPerBlock, 1, maxThreadsPerBlock)                        \
-  X(cudaDevAttrMaxBlockDimX, 2, maxThreadsDim[0])                                \
-  X(cudaDevAttrMaxBlockDimY, 3, maxThreadsDim[1])                                \
-  X(cudaDevAttrMaxBlockDimZ, 4, maxThreadsDim[2])                                \
-  X(cudaDevAttrMaxGridDimX, 5, maxGridSize[0])                                   \
-  X(cudaDevAttrMaxGridDimY, 6, maxGridSize[1])                                   \
-  X(cudaDevAttrMaxGridDimZ, 7, maxGridSize[2])                                   \
-  X(cudaDevAttrMaxSharedMemoryPerBlock, 8, sharedMemPerBlock)                    \
-  X(cudaDevAttrTotalConstantMemory, 9, totalConstMem)                            \
-  X(cudaDevAttrWarpSize, 10, warpSize)                                           \
-  X(cudaDevAttrMaxPitch, 11, memPitch)                                           \
-  X(cudaDevAttrMaxRegistersPerBlock, 12, regsPerBlock)                           \
-  X(cudaDevAttrClockRate, 13, clockRate)                                         \
-  X(cudaDevAttrGpuOverlap, 15, deviceOverlap)                                    \
-  X(cudaDevAttrMultiProcessorCount, 16, multiProcessorCount)                     \
-  X(cudaDevAttrKernelExecTimeout, 17, kernelExecTimeoutEnabled)                  \
-  X(cudaDevAttrIntegrated, 18, integrated)                                       \
-  X(cudaDevAttrCanMapHostMemory, 19, canMapHostMemory)                           \
-  X(cudaDevAttrComputeMode, 20, computeMode)                                     \
-  X(cudaDevAttrConcurrentKernels, 31, concurrentKernels)                         \
-  X(cudaDevAttrEccEnabled, 32, ECCEnabled)                                       \
-  X(cudaDevAttrMemoryClockRate, 36, memoryClockRate)                             \
-  X(cudaDevAttrGlobalMemoryBusWidth, 37, memoryBusWidth)                         \
-  X(cudaDevAttrL2CacheSize, 38, l2CacheSize)                                     \
-  X(cudaDevAttrMaxThreadsPerMultiProcessor, 39, maxThreadsPerMultiProcessor)     \
-  X(cudaDevAttrAsyncEngineCount, 40, asyncEngineCount)                           \
-  X(cudaDevAttrUnifiedAddressing, 41, unifiedAddressing)                         \
-  X(cudaDevAttrComputeCapabilityMajor, 75, major)                                \
-  X(cudaDevAttrComputeCapabilityMinor, 76, minor)                                \
-  X(cudaDevAttrMaxSharedMemoryPerMultiprocessor, 81, sharedMemPerMultiprocessor) \
-  X(cudaDevAttrMaxRegistersPerMultiprocessor, 82, regsPerMultiprocessor)         \
-  X(cudaDevAttrManagedMemory, 83, managedMemory)                                 \
-  X(cudaDevAttrConcurrentManagedAccess, 89, concurrentManagedAccess)             \
-  X(cudaDevAttrCooperativeLaunch, 95, cooperativeLaunch)                         \
-  X(cudaDevAttrMaxSharedMemoryPerBlockOptin, 97, sharedMemPerBlockOptin)         \
-  X(cudaDevAttrMaxBlocksPerMultiprocessor, 106, maxBlocksPerMultiProcessor)
+/* Name, value, and the answer, given the cudaDeviceProp `card`. */
+#define HEDDLE_CUDA_ATTRIBUTES(X)                                                     \
+  X(cudaDevAttrMaxThreadsPerBlock, 1, card.maxThreadsPerBlock)                        \
+  X(cudaDevAttrMaxBlockDimX, 2, card.maxThreadsDim[0])                                \
+  X(cudaDevAttrMaxBlockDimY, 3, card.maxThreadsDim[1])                                \
+  X(cudaDevAttrMaxBlockDimZ, 4, card.maxThreadsDim[2])                                \
+  X(cudaDevAttrMaxGridDimX, 5, card.maxGridSize[0])                                   \
+  X(cudaDevAttrMaxGridDimY, 6, card.maxGridSize[1])                                   \
+  X(cudaDevAttrMaxGridDimZ, 7, card.maxGridSize[2])                                   \
+  X(cudaDevAttrMaxSharedMemoryPerBlock, 8, card.sharedMemPerBlock)                    \
+  X(cudaDevAttrTotalConstantMemory, 9, card.totalConstMem)                            \
+  X(cudaDevAttrWarpSize, 10, card.warpSize)                                           \
+  X(cudaDevAttrMaxPitch, 11, card.memPitch)                                           \
+  X(cudaDevAttrMaxRegistersPerBlock, 12, card.regsPerBlock)                           \
+  X(cudaDevAttrClockRate, 13, card.clockRate)                                         \
+  X(cudaDevAttrGpuOverlap, 15, card.deviceOverlap)                                    \
+  X(cudaDevAttrMultiProcessorCount, 16, card.multiProcessorCount)                     \
+  X(cudaDevAttrKernelExecTimeout, 17, card.kernelExecTimeoutEnabled)                  \
+  X(cudaDevAttrIntegrated, 18, card.integrated)                                       \
+  X(cudaDevAttrCanMapHostMemory, 19, card.canMapHostMemory)                           \
+  X(cudaDevAttrComputeMode, 20, card.computeMode)                                     \
+  X(cudaDevAttrConcurrentKernels, 31, card.concurrentKernels)                         \
+  X(cudaDevAttrEccEnabled, 32, card.ECCEnabled)                                       \
+  X(cudaDevAttrPciBusId, 33, card.pciBusID)                                           \
+  X(cudaDevAttrPciDeviceId, 34, card.pciDeviceID)                                     \
+  X(cudaDevAttrTccDriver, 35, card.tccDriver)                                         \
+  X(cudaDevAttrMemoryClockRate, 36, card.memoryClockRate)                             \
+  X(cudaDevAttrGlobalMemoryBusWidth, 37, card.memoryBusWidth)                         \
+  X(cudaDevAttrL2CacheSize, 38, card.l2CacheSize)                                     \
+  X(cudaDevAttrMaxThreadsPerMultiProcessor, 39, card.maxThreadsPerMultiProcessor)     \
+  X(cudaDevAttrAsyncEngineCount, 40, card.asyncEngineCount)                           \
+  X(cudaDevAttrUnifiedAddressing, 41, card.unifiedAddressing)                         \
+  X(cudaDevAttrPciDomainId, 50, card.pciDomainID)                                     \
+  X(cudaDevAttrComputeCapabilityMajor, 75, card.major)                                \
+  X(cudaDevAttrComputeCapabilityMinor, 76, card.minor)                                \
+  X(cudaDevAttrStreamPrioritiesSupported, 78, card.streamPrioritiesSupported)         \
+  X(cudaDevAttrMaxSharedMemoryPerMultiprocessor, 81, card.sharedMemPerMultiprocessor) \
+  X(cudaDevAttrMaxRegistersPerMultiprocessor, 82, card.regsPerMultiprocessor)         \
+  X(cudaDevAttrManagedMemory, 83, card.managedMemory)                                 \
+  X(cudaDevAttrIsMultiGpuBoard, 84, card.isMultiGpuBoard)                             \
+  X(cudaDevAttrHostNativeAtomicSupported, 86, 0)                                      \
+  X(cudaDevAttrPageableMemoryAccess, 88, card.pageableMemoryAccess)                   \
+  X(cudaDevAttrConcurrentManagedAccess, 89, card.concurrentManagedAccess)             \
+  X(cudaDevAttrCooperativeLaunch, 95, card.cooperativeLaunch)                         \
+  X(cudaDevAttrCooperativeMultiDeviceLaunch, 96, 0)                                   \
+  X(cudaDevAttrMaxSharedMemoryPerBlockOptin, 97, card.sharedMemPerBlockOptin)         \
+  X(cudaDevAttrMaxBlocksPerMultiprocessor, 106, card.maxBlocksPerMultiProcessor)      \
+  X(cudaDevAttrMemoryPoolsSupported, 115, 1)
 
-#define HEDDLE_CUDA_ENUMERATOR(name, value, field) name = (value),
+#define HEDDLE_CUDA_ENUMERATOR(name, value, answer) name = (value),
 typedef enum cudaDeviceAttr { HEDDLE_CUDA_ATTRIBUTES(HEDDLE_CUDA_ENUMERATOR) } cudaDeviceAttr;
 #undef HEDDLE_CUDA_ENUMERATOR
 
@@ -140,7 +167,7 @@ typedef struct cudaDeviceProp {
   int deviceOverlap, asyncEngineCount, concurrentKernels, cooperativeLaunch;
   int canMapHostMemory, unifiedAddressing, managedMemory, concurrentManagedAccess;
   int pciDomainID, pciBusID, pciDeviceID, isMultiGpuBoard, tccDriver, pageableMemoryAccess;
-  int computeMode, integrated, kernelExecTimeoutEnabled, ECCEnabled;
+  int computeMode, integrated, kernelExecTimeoutEnabled, ECCEnabled, streamPrioritiesSupported;
 } cudaDeviceProp;
 
 typedef struct cudaFuncAttributes {
@@ -176,3 +203,13 @@ typedef struct cudaMemcpy3DParms {
   cudaExtent extent;
   cudaMemcpyKind kind;
 } cudaMemcpy3DParms;
+
+typedef struct cudaMemcpy3DPeerParms {
+  cudaPos srcPos;
+  cudaPitchedPtr srcPtr;
+  int srcDevice;
+  cudaPos dstPos;
+  cudaPitchedPtr dstPtr;
+  int dstDevice;
+  cudaExtent extent;
+} cudaMemcpy3DPeerParms;

@@ -4,6 +4,7 @@
 
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
 #pragma redefine_extname cudaMallocAsync cudaMallocAsync_ptsz
+#pragma redefine_extname cudaMallocFromPoolAsync cudaMallocFromPoolAsync_ptsz
 #pragma redefine_extname cudaFreeAsync cudaFreeAsync_ptsz
 #pragma redefine_extname cudaMemPrefetchAsync cudaMemPrefetchAsync_ptsz
 #pragma redefine_extname cudaMemcpy cudaMemcpy_ptsz
@@ -12,6 +13,10 @@
 #pragma redefine_extname cudaMemcpy2DAsync cudaMemcpy2DAsync_ptsz
 #pragma redefine_extname cudaMemcpy3D cudaMemcpy3D_ptsz
 #pragma redefine_extname cudaMemcpy3DAsync cudaMemcpy3DAsync_ptsz
+#pragma redefine_extname cudaMemcpyPeer cudaMemcpyPeer_ptsz
+#pragma redefine_extname cudaMemcpyPeerAsync cudaMemcpyPeerAsync_ptsz
+#pragma redefine_extname cudaMemcpy3DPeer cudaMemcpy3DPeer_ptsz
+#pragma redefine_extname cudaMemcpy3DPeerAsync cudaMemcpy3DPeerAsync_ptsz
 #pragma redefine_extname cudaMemset cudaMemset_ptsz
 #pragma redefine_extname cudaMemsetAsync cudaMemsetAsync_ptsz
 #pragma redefine_extname cudaMemset2D cudaMemset2D_ptsz

@@ -34,11 +34,11 @@ std::shared_ptr<runtime::Module> build(const Field& file) {
   const std::string path = source->path();
   if (!std::filesystem::is_regular_file(path)) source->refuse("there is no file " + path);
   const auto options = file.find("options");
-  const compiler::Result result = runtime::Device::instance().compile(
+  const compiler::Result result = runtime::Device::compile(
       {.inputs = {{path, read_file(path)}}, .options = options ? options->text() : ""});
   tell("{}", result.log);
   if (result.status != compiler::Result::Status::built) source->refuse(path + " does not compile");
-  return std::make_shared<runtime::Module>(result.binary);
+  return std::make_shared<runtime::Module>(runtime::Device::at(0), result.binary);
 }
 
 const compiler::Kernel& choose_kernel(const Field& file, const compiler::Module& module) {
@@ -111,9 +111,10 @@ std::list<BoundBuffer> bind_arguments(const Field& file, runtime::Invocation& in
     } else if (argument.kind == compiler::Argument::Kind::local) {
       invocation.set_local(i, local_bytes(*field, argument.base_type));
     } else {
-      Buffer buffer(*field, argument.base_type, i, runtime::Device::instance().limits().vram_bytes);
+      Buffer buffer(*field, argument.base_type, i, invocation.device().limits().vram_bytes);
       if (const auto save = field->find("save")) buffer.save_as(saves.claim(*save, names[i]));
-      const auto memory = runtime::Memory::allocate(buffer.contents().bytes.size());
+      const auto memory =
+          runtime::Memory::allocate(invocation.device(), buffer.contents().bytes.size());
       invocation.set_pointer(i, memory->at());
       buffers.push_back({names[i], std::move(buffer), memory});
     }
@@ -136,7 +137,7 @@ int run(const std::string& path) {
   const runtime::Grid grid = grid_of(file, invocation);
   invocation.describe(grid);
 
-  runtime::Queue queue;
+  runtime::Queue queue(module->device());
   const auto succeeds = [&] {
     queue.finish();
     return queue.take_failure() == nullptr;

@@ -19,7 +19,7 @@ class Kernels {
     const auto result = heddle::compiler::compile(
         {.inputs = {{"test.cl", source}}, .options = options, .settings = settings});
     if (result.binary.empty()) throw std::runtime_error(result.log);
-    module_ = std::make_shared<heddle::runtime::Module>(result.binary);
+    module_ = std::make_shared<heddle::runtime::Module>(queue_.device(), result.binary);
   }
 
   /// Runs `threads` threads in groups of at most 64, and reads every buffer back.
@@ -30,7 +30,7 @@ class Kernels {
     std::vector<Region> regions;
     const auto upload = [&](const auto& buffer) {
       const std::size_t bytes = buffer.size() * sizeof buffer[0];
-      regions.push_back(Memory::allocate(bytes)->at());
+      regions.push_back(Memory::allocate(queue_.device(), bytes)->at());
       queue_.write(regions.back(), buffer.data(), bytes);
       invocation.set_pointer(regions.size() - 1, regions.back());
     };
@@ -46,6 +46,6 @@ class Kernels {
 
  private:
   heddle::runtime::Lock lock_;
-  heddle::runtime::Queue queue_;
+  heddle::runtime::Queue queue_{heddle::runtime::Device::at(0)};
   std::shared_ptr<heddle::runtime::Module> module_;
 };
