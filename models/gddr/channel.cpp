@@ -10,13 +10,12 @@ namespace heddle::gddr {
 Channel::Channel(const sc_core::sc_module_name& name, const Setup& setup)
     : Sleeper(name), controller_(setup), clock_(controller_.timing.clock_mhz) {}
 
-unsigned Channel::bursts_of(Payload& payload) const {
+unsigned Channel::bursts_of(const Payload& payload, const LineAccess* access) const {
   const unsigned offset = payload.get_address() % block_bytes;
   const unsigned first = offset / sector_bytes;
   const unsigned last = (offset + payload.get_data_length() - 1) / sector_bytes;
   unsigned sectors = (2U << last) - (1U << first);
   // An access to a line begins at its first sector, and may leave gaps.
-  const LineAccess* const access = access_of(payload);
   if (access != nullptr && access->sectors != 0) {
     sectors = access->sectors >> std::countr_zero(access->sectors) << first;
   }
@@ -39,12 +38,14 @@ Ticks Channel::serve(unsigned /*port*/, Payload& payload, Ticks time) {
   const auto [bank, row] = controller_.place_of(address);
   const Cycle arrival = clock_.cycle_at_ticks(time);
   const bool posted = payload.is_write() && controller_.has_room_for_write();
+  const LineAccess* const access = access_of(payload);
   controller_.submit({.arrival = arrival,
                       .waiter = posted ? nullptr : &payload,
                       .row = row,
                       .bank = static_cast<std::uint8_t>(bank),
-                      .bursts = static_cast<std::uint8_t>(bursts_of(payload)),
-                      .is_write = payload.is_write()});
+                      .bursts = static_cast<std::uint8_t>(bursts_of(payload, access)),
+                      .is_write = payload.is_write(),
+                      .payer = access != nullptr ? access->payer : no_launch});
   wake_for(arrival);
   return posted ? clock_.ticks_of(arrival + controller_.latency) : answer_later;
 }

@@ -24,7 +24,7 @@ class Channel : public Sleeper, private TimingTarget::Owner {
   Ticks serve(unsigned port, Payload& payload, Ticks time) override;
   void wake() override;
   void wake_for(Cycle step);
-  unsigned bursts_of(Payload& payload) const;
+  unsigned bursts_of(const Payload& payload, const LineAccess* access) const;
 
   TimingTarget port_{"port", *this};
   Controller controller_;

@@ -24,6 +24,7 @@ Controller::Controller(const Setup& setup)
                                        "Reads that a channel's scheduler chooses among")},
              Side{setup.config.integer("gddr.write_queue", 64, {1, 1024}, "requests",
                                        "Writes that a channel's scheduler chooses among")}},
+      counters_(setup.counters),
       bytes_{Counter{setup.counters, "gddr.read_bytes", "bytes", "Read from DRAM"},
              Counter{setup.counters, "gddr.write_bytes", "bytes", "Written to DRAM"}},
       outcomes_{
@@ -58,6 +59,8 @@ double Controller::peak_bytes_per_ns() const {
 }
 
 Cycle Controller::run_until(Cycle horizon, std::vector<Answer>& answers) {
+  // Each step names the launch of its own request.
+  const Charge charge(counters_, no_launch);
   while (true) {
     const Step burst = next_burst();
     const Step row_command = next_row_command();
@@ -67,6 +70,8 @@ Cycle Controller::run_until(Cycle horizon, std::vector<Answer>& answers) {
     const Cycle next = std::min(command, entry);
 
     if (refresh_due_ <= next && refresh_due_ < horizon) {
+      const bool ends_a_rest = entry != never && reads().queued + writes().queued == 0;
+      counters_.charge(ends_a_rest ? side.arriving.front().payer : latest_payer_);
       refresh(std::min(next, horizon));
     } else if (next >= horizon) {
       const bool idle = entry == never && reads().queued + writes().queued == 0;
@@ -115,6 +120,8 @@ void Controller::enter(Side& side, std::vector<Answer>& answers) {
   Request request = side.arriving.front();
   side.arriving.pop();
   ++side.queued;
+  latest_payer_ = request.payer;
+  counters_.charge(request.payer);
   request.order = entered_++;
   now_ = std::max(now_, request.arrival);
   if (request.is_write && request.waiter != nullptr) {
@@ -135,13 +142,15 @@ void Controller::issue_bursts(Step step, Cycle limit, std::vector<Answer>& answe
   while (true) {
     now_ = step.cycle;
     issue(writing_ ? Command::write : Command::read, step.bank, now_);
-    bytes_[writing_] += geometry.burst_bytes;
-    if (--banks_[step.bank].chosen->bursts == 0) break;
+    Request& request = *banks_[step.bank].chosen;
+    bytes_[writing_].add_for(request.payer, geometry.burst_bytes);
+    if (--request.bursts == 0) break;
     step = next_burst();
     if (step.cycle >= limit) return;
   }
 
   Bank& bank = banks_[step.bank];
+  counters_.charge(bank.chosen->payer);
   if (!writing_) answers.push_back({bank.chosen->waiter, now_ + timing.cl + timing.burst});
   ++outcomes_[static_cast<unsigned>(std::exchange(bank.outcome, Outcome::hit))];
   std::vector<Request>& waiting = bank.waiting[writing_];
@@ -159,7 +168,7 @@ void Controller::issue_row_command(Step step) {
     bank.open_row = bank.chosen->row;
     bank.outcome = std::max(bank.outcome, Outcome::miss);
     issue(Command::activate, step.bank, now_);
-    ++activates_;
+    activates_.add_for(bank.chosen->payer);
   } else {
     issue(Command::precharge, step.bank, now_);
     bank.open_row = no_row;
@@ -246,8 +255,9 @@ void Controller::consider_turning() {
   if (sides_[writing_].queued != 0 && !others_are_due) return;
   writing_ = !writing_;
   served_this_turn_ = 0;
-  ++turnarounds_;
   choose_all_requests();
+  const auto age_or_0 = [&](const Bank& bank) { return bank.chosen != nullptr ? age(bank) : 0; };
+  turnarounds_.add_for(std::ranges::max_element(banks_, {}, age_or_0)->chosen->payer);
 }
 
 }  // namespace heddle::gddr

@@ -125,6 +125,8 @@ class Controller {
   Device device_{geometry, timing};
   std::vector<Bank> banks_{geometry.banks};
 
+  Counters& counters_;
+  Payer latest_payer_ = no_launch;  ///< of the last request to enter
   std::array<Counter, 2> bytes_;
   std::array<Counter, 3> outcomes_;
   Counter activates_;

@@ -35,6 +35,7 @@ Cache::Cache(const sc_core::sc_module_name& name, const Setup& setup, const Leve
                                   "Fetches that one L1, or one slice of L2, can have under way")),
       write_queue_(setup.config.integer(level.name + ".write_queue", level.write_queue, {1, 4096},
                                         "writes", "Writes sent on and not yet acknowledged")),
+      counters_(setup.counters),
       read_hits_(setup.counters, level.name + ".read_hits", "sectors",
                  "Read, and found present or on their way"),
       read_misses_(setup.counters, level.name + ".read_misses", "sectors",
@@ -80,6 +81,7 @@ Ticks Cache::serve(unsigned /*port*/, Payload& payload, Ticks time) {
     plain.sectors = sectors_within_line(address, bytes);
     plain.whole = plain.written.add(offset, offset + bytes);
   }
+  const Charge charge(counters_, access->payer);
   const bool has_work = access->sectors != 0 && payload.get_command() != tlm::TLM_IGNORE_COMMAND;
   const auto line = static_cast<TagArray::Tag>(address >> line_shift_);
   const Ticks done = has_work ? route({payload, *access, line, time}) : time;
@@ -142,16 +144,17 @@ inline Cache::Line* Cache::claim(const Request& request, Lookup lookup) {
   if (way == TagArray::no_way) return nullptr;
   Line& line = line_at(lookup.set, way);
   if (line.in_flight(request.time)) return nullptr;
-  if (line.dirty != 0) {
-    write_backs_ += count_sectors(line.dirty);
-    send_write(write_for(tags_.tag(lookup.set, way), line.dirty, line.dirty & line.valid,
-                         {.space = line.space}),
-               request.time);
-  }
-  line = {.space = origin.space, .is_streaming = line.is_streaming};
+  if (line.dirty != 0) evict_dirty(line, tags_.tag(lookup.set, way), request.time);
+  line = Line{.space = origin.space, .is_streaming = line.is_streaming};
   set_streaming(line, streams);
   tags_.insert(lookup.set, way, request.line);
   return &line;
+}
+
+[[gnu::noinline]] void Cache::evict_dirty(const Line& line, TagArray::Tag tag, Ticks time) {
+  const Charge charge(counters_, counters_.is_open(line.writer) ? line.writer : counters_.payer());
+  write_backs_ += count_sectors(line.dirty);
+  send_write(write_for(tag, line.dirty, line.dirty & line.valid, {.space = line.space}), time);
 }
 
 inline unsigned Cache::victim(unsigned set, Ticks time) {
@@ -216,6 +219,7 @@ Ticks Cache::read_past(const Request& request) {
   line->valid |= request.access.whole;
   if (missing(request, line) != 0) merge_bytes(*line, request.access);
   line->dirty |= request.access.sectors;
+  line->writer = request.access.payer;
   writes_ += count_sectors(request.access.sectors);
   return request.time;
 }
@@ -245,6 +249,7 @@ Ticks Cache::write_past(const Request& request) {
   const Ticks ready = gather(request, line, 0);
   if (line != nullptr) {
     line->dirty |= request.access.sectors;
+    line->writer = request.access.payer;
   } else {
     const LineAccess& access = request.access;
     send_write(write_for(request.line, access.sectors, access.sectors, access.origin),
@@ -331,6 +336,7 @@ inline Packet& Cache::packet_for(tlm::tlm_command command, TagArray::Tag line, S
   const unsigned end = std::bit_width(sectors) * sector_bytes;
   Packet& packet =
       packets_.take(command, (std::uint64_t{line} << line_shift_) + begin, end - begin);
+  packet.access.payer = counters_.payer();
   packet.access.sectors = sectors;
   return packet;
 }
@@ -375,6 +381,16 @@ void Cache::invalidate(std::uint64_t address, unsigned bytes) {
     const std::uint64_t next = std::min(end, (address | (line_bytes - 1)) + 1);
     forget(address >> line_shift_, sectors_within_line(address, next - address));
     address = next;
+  }
+}
+
+void Cache::forget_all_but(Space kept) {
+  for (unsigned set = 0; set < tags_.sets(); ++set) {
+    for (unsigned way = 0; way < tags_.ways(); ++way) {
+      const TagArray::Tag tag = tags_.tag(set, way);
+      if (tag == TagArray::empty || line_at(set, way).space == kept) continue;
+      forget(tag, sectors_within_line(0, line_bytes));
+    }
   }
 }
 

@@ -77,6 +77,8 @@ class Cache : public sc_core::sc_module,
 
   /// Empties the cache, and gives it room for `bytes`, rounded down to whole sets.
   void reset(std::uint64_t bytes);
+  /// Forgets all lines but those of `kept`.
+  void forget_all_but(Space kept);
 
   const Clock clock;
   const unsigned line_bytes;
@@ -91,8 +93,9 @@ class Cache : public sc_core::sc_module,
     Sectors valid = 0;     ///< here, or on their way
     Sectors arriving = 0;  ///< those that `ready` and `miss` speak of
     Sectors dirty = 0;
-    Space space = Space::global;
-    bool is_streaming = false;
+    Space space : 7;
+    bool is_streaming : 1;
+    Payer writer = no_launch;  ///< of the latest dirty sector
 
     bool in_flight(Ticks time) const { return miss != nullptr || ready > time; }
   };
@@ -128,6 +131,7 @@ class Cache : public sc_core::sc_module,
   bool must_wait(Slots& slots, Ticks time);
   bool must_wait_to_fetch(const Request& request, const Line* line);
   Line* claim(const Request& request, Lookup lookup);
+  void evict_dirty(const Line& line, TagArray::Tag tag, Ticks time);
   unsigned victim(unsigned set, Ticks time);
   void set_streaming(Line& line, bool is_streaming);
   void merge_bytes(Line& line, const LineAccess& write);
@@ -153,6 +157,7 @@ class Cache : public sc_core::sc_module,
   Slots mshrs_;
   Slots write_queue_;
 
+  Counters& counters_;
   Counter read_hits_;
   Counter read_misses_;
   Counter read_merges_;

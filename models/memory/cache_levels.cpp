@@ -24,11 +24,20 @@ L1Cache::L1Cache(const sc_core::sc_module_name& name, const Setup& setup)
 }
 
 void L1Cache::begin_launch(unsigned shared_bytes) {
+  bytes_in_use_ = bytes_beside(shared_bytes);
+  reset(bytes_in_use_);
+}
+
+void L1Cache::carve_out(unsigned shared_bytes) {
+  if (bytes_beside(shared_bytes) != bytes_in_use_) begin_launch(shared_bytes);
+}
+
+unsigned L1Cache::bytes_beside(unsigned shared_bytes) const {
   if (least_shared_bytes_ != 0) {
     const unsigned steps = std::bit_ceil(divide_up(shared_bytes, least_shared_bytes_));
     shared_bytes = std::min(steps * least_shared_bytes_, most_shared_bytes_);
   }
-  reset(bytes_ - (unified_ ? std::min(shared_bytes, bytes_) : 0));
+  return bytes_ - (unified_ ? std::min(shared_bytes, bytes_) : 0);
 }
 
 Ticks L1Cache::route(const Request& request) {
@@ -82,13 +91,13 @@ Ticks L2Slice::route(const Request& request) {
 
 Ticks L2Slice::finish(Payload& payload, Ticks time) {
   const LineAccess* const access = access_of(payload);
-  ++atomics_;
+  atomics_.add_for(access->payer);
   const unsigned turns = std::max<unsigned>(access->atomic_turns, count_sectors(access->sectors));
   const unsigned cycles = turns * atomic_cycles_;
   const Cycle arrival = clock.cycle_at_ticks(time);
   const Cycle end = atomic_unit_.book(arrival, cycles) + 1;
-  atomic_turns_ += turns;
-  if (end > arrival + cycles + latency()) backlog_cycles_ += cycles;
+  atomic_turns_.add_for(access->payer, turns);
+  if (end > arrival + cycles + latency()) backlog_cycles_.add_for(access->payer, cycles);
   return clock.ticks_of(end);
 }
 

@@ -12,15 +12,19 @@ class L1Cache final : public Cache, public CacheControl {
   L1Cache(const sc_core::sc_module_name& name, const Setup& setup);
 
   void begin_launch(unsigned shared_bytes) override;
+  void carve_out(unsigned shared_bytes) override;
+  void forget_global_lines() override { forget_all_but(Space::stack); }
   unsigned capacity_lines() const override { return lines(); }
 
  private:
   Ticks route(const Request& request) override;
+  unsigned bytes_beside(unsigned shared_bytes) const;
 
   const unsigned bytes_;
   const bool unified_;
   const unsigned least_shared_bytes_;
   const unsigned most_shared_bytes_;
+  unsigned bytes_in_use_ = bytes_;
 };
 
 /// One slice of the write-back L2, with the unit that carries out its atomics. Its bandwidth is

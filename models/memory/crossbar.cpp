@@ -86,6 +86,7 @@ Crossbar::Crossbar(const sc_core::sc_module_name& name, const Setup& setup, unsi
                                             "What a port moves in a cycle, each way")),
       input_ports_(inputs, {Timetable(clock_), Timetable(clock_)}),
       output_ports_(outputs, {Timetable(clock_), Timetable(clock_)}),
+      counters_(setup.counters),
       bytes_(setup.counters, "crossbar.bytes", "bytes", "Data carried, both ways"),
       wait_cycles_(setup.counters, "crossbar.wait_cycles", "cycles",
                    "Spent by packets waiting for a busy link") {}
@@ -99,19 +100,22 @@ Ticks Crossbar::carry_request(unsigned input, Interleave::Place place, Payload& 
   const LineAccess* const access = access_of(payload);
   const bool has_data = payload.is_write() || (access != nullptr && access->atomic_turns != 0);
   return carry(input_ports_[input].requests, output_ports_[place.target].requests,
-               has_data ? data_bytes(payload, access) : 0, time);
+               has_data ? data_bytes(payload, access) : 0, access, time);
 }
 
 Ticks Crossbar::carry_answer(unsigned output, unsigned input, Payload& payload, Ticks time) {
+  const LineAccess* const access = access_of(payload);
   return carry(output_ports_[output].answers, input_ports_[input].answers,
-               payload.is_read() ? data_bytes(payload, access_of(payload)) : 0, time);
+               payload.is_read() ? data_bytes(payload, access) : 0, access, time);
 }
 
-Ticks Crossbar::carry(Timetable& from, Timetable& to, unsigned bytes, Ticks time) {
+Ticks Crossbar::carry(Timetable& from, Timetable& to, unsigned bytes, const LineAccess* access,
+                      Ticks time) {
   const unsigned flits = flits_for(bytes);
   const Cycle start = clock_.cycle_at_ticks(time);
   // Flits cut through: the first goes on before the last has come in.
   const Cycle last = to.book(from.book(start, flits) + 1 - flits, flits);
+  const Charge charge(counters_, access != nullptr ? access->payer : no_launch);
   bytes_ += bytes;
   wait_cycles_ += last + 1 - flits - start;
   return std::max(time, clock_.ticks_of(last + latency_));

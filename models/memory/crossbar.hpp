@@ -66,7 +66,7 @@ class Crossbar final : public Router {
   Ticks carry_request(unsigned input, Interleave::Place place, Payload& payload,
                       Ticks time) override;
   Ticks carry_answer(unsigned output, unsigned input, Payload& payload, Ticks time) override;
-  Ticks carry(Timetable& from, Timetable& to, unsigned bytes, Ticks time);
+  Ticks carry(Timetable& from, Timetable& to, unsigned bytes, const LineAccess* access, Ticks time);
   unsigned flits_for(unsigned bytes) const;
 
   const Clock clock_;
@@ -74,6 +74,7 @@ class Crossbar final : public Router {
   const unsigned flit_bytes_;
   std::vector<Port> input_ports_;
   std::vector<Port> output_ports_;
+  Counters& counters_;
   Counter bytes_;
   Counter wait_cycles_;
 };

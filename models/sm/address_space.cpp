@@ -270,7 +270,8 @@ AddressSpace::Place AddressSpace::checked_place(const Warp& warp, unsigned lane,
   if (!place.writable && place.users == &reach_.vram &&
       is_stray(*vram_around(place.address), warp) &&
       !std::exchange(warp.launch->stray_load_reported, true)) {
-    report_stray_load_(lane_fault(HEDDLE_FAULT_STRAY_LOAD, warp, lane, address));
+    report_stray_load_(warp.launch->whole,
+                       lane_fault(HEDDLE_FAULT_STRAY_LOAD, warp, lane, address));
   }
   *place.users |= isa::lane_bit(lane);
   return place;

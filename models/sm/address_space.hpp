@@ -31,7 +31,7 @@ class AddressSpace {
  public:
   /// The buffer, or gap between buffers, around a guest address; none outside VRAM.
   using FindVram = std::function<std::optional<Region>(std::uint64_t)>;
-  using Report = std::function<void(const Fault&)>;
+  using Report = std::function<void(const Launch&, const Fault&)>;
 
   AddressSpace(unsigned warp_size, unsigned warps_per_sm, HangWatch& watch, FindVram find_vram,
                Report report_stray_load);

@@ -43,7 +43,8 @@ class Alarm {
   }
   /// For a process that may have been busy when the event came, and so rings without it.
   void silence() { event_.cancel(); }
-  bool is_set() const { return due_ != never; }
+  /// `never` if it is not set.
+  Cycle due() const { return due_; }
 
  private:
   const Clock& clock_;

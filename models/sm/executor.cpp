@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "models/isa/csrs.hpp"
-#include "models/sm/units.hpp"
 
 namespace heddle {
 namespace {
@@ -117,31 +117,10 @@ Executor::Executor(const Setup& setup, const SmShape& shape, const Clock& clock,
       watch_(watch),
       signal_(std::move(signal)),
       synchronisation_(setup.config),
-      warp_instructions_(setup.counters, "sm.warp_instructions", "instructions",
-                         "Instructions issued, once for the whole warp"),
-      thread_instructions_(setup.counters, "sm.thread_instructions", "instructions",
-                           "Instructions issued, once for each active lane"),
-      flops_(setup.counters, "sm.flops", "operations",
-             "Floating-point arithmetic of active lanes; a fused multiply-add is two"),
       splits_(setup.counters, "divergence.splits", "instructions",
               "Branches and jumps whose lanes went different ways"),
       merges_(setup.counters, "divergence.merges", "merges",
-              "Times that lanes which had issued apart came together") {
-  for (const char* name : work_names) {
-    issued_.emplace_back(setup.counters, fmt::format("sm.issued.{}", name), "instructions",
-                         fmt::format("Warp instructions of the {} class", name));
-  }
-}
-
-void Executor::publish() {
-  for (unsigned work = 0; work < isa::work_classes; ++work) {
-    issued_[work] += counts_.issued[work] - published_.issued[work];
-    warp_instructions_ += counts_.issued[work] - published_.issued[work];
-  }
-  thread_instructions_ += counts_.threads - published_.threads;
-  flops_ += counts_.flops - published_.flops;
-  published_ = counts_;
-}
+              "Times that lanes which had issued apart came together") {}
 
 [[gnu::noinline]] void Executor::execute_other(Warp& warp, const Instruction& instruction,
                                                Cycle now) {

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
-#include <vector>
 
 #include "heddle/support/clock.hpp"
 #include "heddle/support/setup.hpp"
@@ -50,25 +48,16 @@ class Executor {
     }
   }
 
-  std::uint64_t issued(isa::Work work) const { return counts_.issued[static_cast<unsigned>(work)]; }
-  /// Brings the counters up to date.
-  void publish();
-
  private:
-  struct Counts {
-    std::array<std::uint64_t, isa::work_classes> issued{};
-    std::uint64_t threads = 0;
-    std::uint64_t flops = 0;
-  };
-
-  void count(const Warp& warp, const isa::Instruction& instruction) {
+  static void count(const Warp& warp, const isa::Instruction& instruction) {
     const unsigned lanes = warp.paths.active_count();
     InstructionProfile& entry = warp.launch->profile_of(instruction);
     ++entry.issues;
     entry.active_lanes += lanes;
-    ++counts_.issued[static_cast<unsigned>(instruction.work)];
-    counts_.threads += lanes;
-    counts_.flops += lanes * instruction.flops;
+    IssueCounts& counts = warp.launch->counts;
+    ++counts.issued[static_cast<unsigned>(instruction.work)];
+    counts.threads += lanes;
+    counts.flops += lanes * instruction.flops;
   }
 
   void spread_constant(Warp& warp, const isa::Instruction& instruction) {
@@ -95,8 +84,6 @@ class Executor {
   [[noreturn]] static void refuse_fetch(const Warp& warp, unsigned lane, std::uint64_t address);
 
   WarpProbe* probe_ = nullptr;
-  Counts counts_;
-  Counts published_;
 
   const SmShape& shape_;
   const Clock& clock_;
@@ -105,10 +92,6 @@ class Executor {
   Signal signal_;
   Synchronisation synchronisation_;
 
-  std::vector<Counter> issued_;
-  Counter warp_instructions_;
-  Counter thread_instructions_;
-  Counter flops_;
   Counter splits_;
   Counter merges_;
 };

@@ -11,11 +11,18 @@ constexpr unsigned stretch_instructions = 32 * slice_instructions;
 
 }  // namespace
 
-FastRunner::FastRunner(Core& core) : core_(core), estimate_(core), slots_(core.shape.warps) {}
+FastRunner::FastRunner(Core& core)
+    : core_(core), estimate_(core), slots_(core.shape.warps), tenancies_(core.shape.groups) {}
 
-void FastRunner::begin_launch(const Launch& launch) {
-  estimate_.begin_launch(launch);
-  tenancies_.assign(launch.occupancy.groups, {});
+void FastRunner::begin_launch(Cycle /*cycle*/) {
+  if (core_.residents.launches().size() == 1) estimate_.restart();
+}
+
+void FastRunner::drop(const ResidentLaunch& launch, Cycle /*cycle*/) {
+  estimate_.forget(launch);
+  for (const WorkGroup& group : core_.residents.groups()) {
+    if (group.belongs_to(launch)) tenancies_[group.slot] = {};
+  }
 }
 
 void FastRunner::start_group(WorkGroup& group) {
@@ -41,7 +48,7 @@ Cycle FastRunner::run(Cycle now) {
     if (due <= now) {
       due = never;
       if (group.running_warps != 0) {
-        run_stretch(group, now);
+        try_stretch(group, now);
       } else {
         core_.group_finished(group, now);
       }
@@ -51,7 +58,17 @@ Cycle FastRunner::run(Cycle now) {
   return next;
 }
 
+void FastRunner::try_stretch(WorkGroup& group, Cycle now) {
+  core_.setup.counters.charge(group.launch->number);
+  try {
+    run_stretch(group, now);
+  } catch (const GuestFault& found) {
+    core_.halt(*group.launch, found.fault, now);
+  }
+}
+
 void FastRunner::run_stretch(WorkGroup& group, Cycle now) {
+  estimate_.begin_stretch(*group.launch);
   Tenancy& tenancy = tenancies_[group.slot];
   const Cycle offset = now - tenancy.chain_end;
   unsigned spent = 0;

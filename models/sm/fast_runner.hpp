@@ -13,9 +13,10 @@ class FastRunner final : public Runner {
  public:
   explicit FastRunner(Core& core);
 
-  void begin_launch(const Launch& launch) override;
+  void begin_launch(Cycle cycle) override;
   void start_group(WorkGroup& group) override;
   Cycle run(Cycle now) override;
+  void drop(const ResidentLaunch& launch, Cycle cycle) override;
   void end_launch(Cycle /*cycle*/) override {}
 
  private:
@@ -29,6 +30,7 @@ class FastRunner final : public Runner {
     unsigned next_warp = 0;
   };
 
+  void try_stretch(WorkGroup& group, Cycle now);
   void run_stretch(WorkGroup& group, Cycle now);
   unsigned run_slice(Warp& warp, Cycle offset);
   bool finish_access(Warp& warp, const isa::Instruction& instruction, Cycle cycle, Cycle offset);

@@ -29,10 +29,11 @@ isa::LaneMask blocked_lanes(const Warp& warp) {
 
 void HangWatch::start(std::span<const WorkGroup> groups) {
   watching_ = true;
-  records_.clear();
+  records_.assign(warp_slots_, {});
   for (const WorkGroup& group : groups) {
-    records_.resize(records_.size() + group.warps.size(),
-                    {.barriers_passed = group.barriers_passed});
+    if (!group.resident) continue;
+    for (const Warp& warp : group.warps)
+      records_[warp.slot].barriers_passed = group.barriers_passed;
   }
 }
 
@@ -63,18 +64,19 @@ bool HangWatch::is_back(const Warp& warp, Record& record) {
   return false;
 }
 
-std::optional<Fault> HangWatch::evidence(std::span<const WorkGroup> groups) const {
+std::optional<Fault> HangWatch::evidence(std::span<const WorkGroup> groups,
+                                         const Launch& launch) const {
   if (!watching_) return std::nullopt;
   Fault fault{.kind = HEDDLE_FAULT_LIVELOCK};
   for (const WorkGroup& group : groups) {
-    if (!group.resident) continue;
+    if (!group.resident || group.launch->is_halted) continue;
     if (group.running_warps == 0) return std::nullopt;
     for (const Warp& warp : group.warps) {
       const Record& record = records_[warp.slot];
       const bool stuck =
           warp.paths.active() == 0 && record.barriers_passed == group.barriers_passed;
       if (!warp.ended() && !record.repeated && !stuck) return std::nullopt;
-      describe_paths(warp, record.ran, fault);
+      if (&group.launch->whole == &launch) describe_paths(warp, record.ran, fault);
     }
   }
   return fault;

@@ -14,6 +14,8 @@ namespace heddle {
 /// back to an earlier state must go round for ever; Brent's method finds that with one saved state.
 class HangWatch {
  public:
+  explicit HangWatch(unsigned warp_slots) : warp_slots_(warp_slots) {}
+
   void start(std::span<const WorkGroup> groups);
   /// Something happened that a repeating program could not do.
   void saw_progress() { watching_ = false; }
@@ -22,7 +24,8 @@ class HangWatch {
   /// The lanes in `ran` have just branched or jumped.
   void saw_jump(const Warp& warp, isa::LaneMask ran);
 
-  std::optional<Fault> evidence(std::span<const WorkGroup> groups) const;
+  /// All warps must repeat themselves, but only those of `launch` are described.
+  std::optional<Fault> evidence(std::span<const WorkGroup> groups, const Launch& launch) const;
 
  private:
   struct Record {
@@ -37,6 +40,7 @@ class HangWatch {
 
   static bool is_back(const Warp& warp, Record& record);
 
+  unsigned warp_slots_;
   bool watching_ = false;
   std::vector<Record> records_;  ///< by warp slot
 };

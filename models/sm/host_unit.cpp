@@ -19,6 +19,7 @@ Cycle HostUnit::send(Warp& warp, const isa::Instruction& instruction, const Acce
   Ticket& ticket = tickets_.open(warp, instruction, access.lanes, now);
   for (isa::LaneMask rest = access.lanes; rest != 0;) {
     Request& request = pool_.take();
+    request.behalf.launch = access.origin.launch;
     request.ticket = &ticket;
     request.pc = warp.launch->code_base + access.origin.pc;
     request.run = first_run(access, rest);
@@ -62,13 +63,14 @@ void HostUnit::answered(unsigned /*port*/, Payload& payload, Ticks time) {
 
 void HostUnit::complete(Request& request) {
   const Ticket& ticket = *request.ticket;
-  if (tickets_.is_current(ticket) && !request.is_response_ok()) {
+  if (Tickets::is_current(ticket) && !request.is_response_ok()) {
     tickets_.fail(
+        *ticket.launch,
         {request.is_write() ? HEDDLE_FAULT_STORE : HEDDLE_FAULT_LOAD,
          request.run.address,
          "the host refused the access: it has no pinned memory there",
          {ticket.warp->site(isa::lane_bit(isa::lowest_lane(request.run.lanes)), request.pc)}});
-  } else if (tickets_.is_current(ticket) && request.is_read()) {
+  } else if (Tickets::is_current(ticket) && request.is_read()) {
     for (const unsigned lane : isa::Each{request.run.lanes}) {
       isa::load_lane(*ticket.instruction, ticket.warp->lanes(), lane,
                      &request.data[request.offsets[lane]]);

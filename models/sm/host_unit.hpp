@@ -9,6 +9,7 @@
 #include "heddle/support/payload_pool.hpp"
 #include "models/sm/reach.hpp"
 #include "models/sm/tickets.hpp"
+#include "models/support/on_behalf.hpp"
 #include "models/support/timing_port.hpp"
 
 namespace heddle {
@@ -25,6 +26,10 @@ class HostUnit final : TimingInitiator::Owner {
 
  private:
   struct Request : Payload {
+    Request() { set_extension(&behalf); }
+    ~Request() override { clear_extension(&behalf); }
+
+    OnBehalf behalf;
     Ticket* ticket = nullptr;
     std::uint64_t pc = 0;
     ByteRun run{};

@@ -17,6 +17,7 @@ InstructionCache::InstructionCache(const sc_core::sc_module_name& name, const Se
       port_("port", *this),
       clock_(clock),
       alarm_(alarm),
+      counters_(setup.counters),
       hits_(setup.counters, "icache.hits", "lines",
             "Times that a warp entered a line that was in the instruction cache or on its way"),
       misses_(setup.counters, "icache.misses", "lines",
@@ -67,6 +68,7 @@ InstructionCache::Way& InstructionCache::fetch(std::uint64_t line, Cycle now) {
   const unsigned bytes = 1U << line_shift_;
   Packet& request =
       pool_.take(tlm::TLM_READ_COMMAND, (line << line_shift_) - HEDDLE_VRAM_BASE, bytes);
+  request.access.payer = counters_.payer();
   request.access.sectors = (1U << bytes / sector_bytes) - 1;
   if (const Ticks time = port_.send(request, clock_.ticks_of(now)); time != answer_later) {
     way.ready = clock_.cycle_at_ticks(time);

@@ -65,6 +65,7 @@ class InstructionCache final : public sc_core::sc_module, TimingInitiator::Owner
   PacketPool pool_;
   const Clock& clock_;
   Alarm& alarm_;
+  const Counters& counters_;
   Counter hits_;
   Counter misses_;
 };

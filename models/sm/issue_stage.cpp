@@ -16,36 +16,43 @@ IssueStage::IssueStage(Config& config, Counters& counters, unsigned warps)
                                  "A ready warp that a round of this many passes over gets a turn")),
       timeout_(config.integer("sm.scheduler_timeout", 100000, {1000, 1U << 30}, "cycles",
                               "How long a scheduler may pick none when all its warps are ready")),
-      slots_(counters, "sm.issue_slots", "slots",
-             "Cycles times schedulers, in timed mode: warp instructions plus all stalls"),
-      forced_(counters, "sm.forced_turns", "instructions",
-              "Issues given to a warp that its scheduler had passed over for a whole round") {
+      counters_(&counters) {
   warps_.views = views_;
-  for (const StallReason& reason : stall_reasons) {
-    stalls_.emplace_back(counters, fmt::format("stall.{}", reason.name), "slots",
-                         fmt::format("Empty issue slots: {}", reason.meaning));
-  }
 }
 
-void IssueStage::begin_launch(Cycle cycle) {
+void IssueStage::restart(Cycle cycle) {
   accounted_ = cycle;
   pipes_ = {};
   fair_turns_.restart();
-  declining_since_ = first_declined_ = never;
 }
 
-void IssueStage::end_launch(Cycle cycle) {
+void IssueStage::drop(const ResidentLaunch& launch, Cycle cycle) {
+  WarpSet dropped = 0;
+  for (const unsigned warp : isa::Each{warps_.resident}) {
+    if (launches_[warp] == &launch) dropped |= only(warp);
+  }
+  if (dropped == 0) return;
   account_for_waiting(cycle);
-  for (const unsigned warp : isa::Each{warps_.resident}) remove(warp);
-  if (sleeping_.next(0) != never) sleeping_ = {};
-  awake_ = 0;
-  due_ = never;
+  for (const unsigned warp : isa::Each{dropped}) remove(warp);
+  sleeping_.remove(dropped);
+  awake_ &= ~dropped;
+  for (PipeState& pipe : pipes_) pipe.wanted_by &= ~dropped;
+  declining_since_ = never;
+  // For those that stay, due() may now be too early, which does no harm.
+  if (warps_.resident != 0) return;
+  due_ = first_declined_ = never;
   wants_memory_pipe_ = false;
 }
 
-void IssueStage::add(unsigned warp, std::uint64_t arrival, unsigned group, Cycle now) {
-  account_for_waiting(now);
-  views_[warp] = {.arrival = arrival, .group = group};
+std::uint64_t IssueStage::take_idle_slots(Cycle cycle) {
+  if (warps_.resident == 0) account_for_waiting(cycle);
+  return std::exchange(idle_slots_, 0);
+}
+
+void IssueStage::add(unsigned warp, const WorkGroup& group, std::uint64_t arrival) {
+  account_for_waiting(group.started);
+  views_[warp] = {.arrival = arrival, .group = group.slot};
+  launches_[warp] = group.launch;
   warps_.resident |= only(warp);
   scheduler_->on_start(warp);
 }
@@ -69,6 +76,18 @@ void IssueStage::release(unsigned warp) {
 }
 
 unsigned IssueStage::select(Cycle now) {
+  if (is_mixed_) [[unlikely]] {
+    return select_among_launches(now);
+  }
+  return select_as<false>(now);
+}
+
+[[gnu::noinline, gnu::flatten]] unsigned IssueStage::select_among_launches(Cycle now) {
+  return select_as<true>(now);
+}
+
+template <bool IsMixed>
+unsigned IssueStage::select_as(Cycle now) {
   awake_ |= sleeping_.take(now);
   const PipeState& memory = state_of(Pipe::memory);
   const WarpSet blocked = zero_unless(memory.free_at > now, memory.wanted_by);
@@ -77,7 +96,7 @@ unsigned IssueStage::select(Cycle now) {
     plan(now);
     return no_warp;
   }
-  const unsigned warp = choose(ready, now);
+  const unsigned warp = choose<IsMixed>(ready, now);
   if ((ready & only(warp)) == 0) [[unlikely]] {
     decline(warp, ready, now);
     return no_warp;
@@ -88,7 +107,8 @@ unsigned IssueStage::select(Cycle now) {
   awake_ &= others;
   needing_memory_ &= others;
   state_of(entry.pipe).wanted_by &= others;
-  account_for_issue(entry, now);
+  account_for_issue(entry, launches_[warp]->counts, now);
+  if constexpr (IsMixed) counters_->charge(launches_[warp]->number);
 
   declining_since_ = never;
   fair_turns_.served(only(warp));
@@ -103,14 +123,16 @@ void IssueStage::plan_for(WarpSet warps, Cycle now) {
   wants_memory_pipe_ = (warps & for_memory) != 0;
 }
 
-inline unsigned IssueStage::choose(WarpSet ready, Cycle now) {
+template <bool IsMixed>
+unsigned IssueStage::choose(WarpSet ready, Cycle now) {
   if (const WarpSet owed = fair_turns_.owed_among(ready); owed != 0) [[unlikely]] {
-    ++forced_;
+    ++launches_[isa::lowest_lane(owed)]->counts.forced_turns;
     return isa::lowest_lane(owed);
   }
   warps_.now = now;
   warps_.ready = ready;
   warps_.waiting_for_memory = needing_memory_ & ~ready;
+  if constexpr (IsMixed) counters_->charge(launch_of_oldest_ready().number);
   return scheduler_->pick(warps_);
 }
 
@@ -135,25 +157,29 @@ inline unsigned IssueStage::choose(WarpSet ready, Cycle now) {
 
 /// The gap before an issue goes to its operands and then to its pipe, but to the scheduler from
 /// when that first declined a warp that was ready.
-inline void IssueStage::account_for_issue(const Entry& entry, Cycle now) {
+inline void IssueStage::account_for_issue(const Entry& entry, IssueCounts& counts, Cycle now) {
   const Cycle start = std::exchange(accounted_, now + 1);
   const Cycle declined = std::max(start, std::exchange(first_declined_, never));
   const Cycle operands = std::clamp(entry.wait.until(), start, declined);
   const Cycle pipe = std::clamp(state_of(entry.pipe).free_at, operands, declined);
-  stall(entry.wait.reason()) += operands - start;
-  stall(entry.pipe == Pipe::memory ? Stall::memory_unit_busy : Stall::unit_busy) += pipe - operands;
-  if (pipe != now) stall(Stall::throttled) += now - pipe;
-  slots_ += now + 1 - start;
+  counts.stall(entry.wait.reason()) += operands - start;
+  counts.stall(entry.pipe == Pipe::memory ? Stall::memory_unit_busy : Stall::unit_busy) +=
+      pipe - operands;
+  if (pipe != now) counts.stall(Stall::throttled) += now - pipe;
 }
 
 /// Closes a gap that no issue ends, by what the oldest warp waits for.
 void IssueStage::account_for_waiting(Cycle now) {
   const unsigned oldest = warps_.oldest(warps_.resident);
   const Cycle start = std::exchange(accounted_, std::max(now, accounted_));
+  if (oldest == no_warp) {
+    idle_slots_ += accounted_ - start;
+    return;
+  }
   const Cycle declined = std::clamp(first_declined_, start, accounted_);
-  stall(oldest == no_warp ? Stall::idle : waited_for(oldest)) += declined - start;
-  stall(Stall::throttled) += accounted_ - declined;
-  slots_ += accounted_ - start;
+  IssueCounts& counts = launches_[oldest]->counts;
+  counts.stall(waited_for(oldest)) += declined - start;
+  counts.stall(Stall::throttled) += accounted_ - declined;
 }
 
 }  // namespace heddle

@@ -25,9 +25,16 @@ class IssueStage {
   void attach(WarpScheduler& scheduler) { scheduler_ = &scheduler; }
   WarpScheduler& scheduler() const { return *scheduler_; }
 
-  void begin_launch(Cycle cycle);
-  void end_launch(Cycle cycle);
-  void add(unsigned warp, std::uint64_t arrival, unsigned group, Cycle now);
+  /// For a launch that begins on an idle SM.
+  void restart(Cycle cycle);
+  /// Whether the SM has several launches, so that each pick must say whose work follows.
+  void set_mixed(bool is_mixed) { is_mixed_ = is_mixed; }
+  /// Removes the launch's warps, whatever they wait for.
+  void drop(const ResidentLaunch& launch, Cycle cycle);
+  /// The slots up to `cycle` in which it had no warp, since the last call.
+  std::uint64_t take_idle_slots(Cycle cycle);
+
+  void add(unsigned warp, const WorkGroup& group, std::uint64_t arrival);
   void remove(unsigned warp);
 
   /// The warp can issue `next` once `wait` is over and `pipe` is free.
@@ -57,6 +64,8 @@ class IssueStage {
   }
   /// The warp that issues at `now`, or no_warp. Offer, hold or remove that warp next.
   unsigned select(Cycle now);
+  /// Answers for what the scheduler did in its last pick.
+  ResidentLaunch& launch_of_oldest_ready() const { return *launches_[warps_.oldest(warps_.ready)]; }
   const isa::Instruction& next_of(unsigned warp) const { return *views_[warp].next; }
   Stall waited_for(unsigned warp) const { return entries_[warp].wait.reason(); }
 
@@ -91,16 +100,20 @@ class IssueStage {
   PipeState& state_of(Pipe pipe) { return pipes_[static_cast<unsigned>(pipe)]; }
   const PipeState& state_of(Pipe pipe) const { return pipes_[static_cast<unsigned>(pipe)]; }
   void plan_for(WarpSet warps, Cycle now);
+  template <bool IsMixed>
+  unsigned select_as(Cycle now);
+  unsigned select_among_launches(Cycle now);
+  template <bool IsMixed>
   unsigned choose(WarpSet ready, Cycle now);
   void decline(unsigned choice, WarpSet ready, Cycle now);
-  void account_for_issue(const Entry& entry, Cycle now);
+  void account_for_issue(const Entry& entry, IssueCounts& counts, Cycle now);
   void account_for_waiting(Cycle now);
-  Counter& stall(Stall reason) { return stalls_[static_cast<unsigned>(reason)]; }
 
   // The memory pipe is kept out of `due_`, because other stages change when it is free.
   Cycle due_ = never;               ///< 0 for at once
   bool wants_memory_pipe_ = false;  ///< some awake warp does
-  WarpSet awake_ = 0;               ///< offered, and waiting only for a turn or the memory pipe
+  bool is_mixed_ = false;
+  WarpSet awake_ = 0;  ///< offered, and waiting only for a turn or the memory pipe
   WarpSet needing_memory_ = 0;
   std::array<PipeState, pipe_count> pipes_{};
   std::vector<Entry> entries_;
@@ -114,9 +127,9 @@ class IssueStage {
 
   Cycle accounted_ = 0;
   Cycle first_declined_ = never;  ///< since the last issue
-  Counter slots_;
-  Counter forced_;
-  std::vector<Counter> stalls_;
+  std::uint64_t idle_slots_ = 0;
+  Counters* counters_;
+  std::array<ResidentLaunch*, max_warps_per_scheduler> launches_{};  ///< by warp
   WakeWheel sleeping_;
 };
 

@@ -19,6 +19,7 @@ LoadStoreUnit::LoadStoreUnit(tlm::tlm_initiator_socket<>& l1, Counters& counters
       clock_(clock),
       tickets_(tickets),
       resume_(std::move(resume)),
+      counters_(counters),
       accesses_(counters, "lsu.accesses", "instructions", "Warp instructions that used VRAM"),
       lines_(counters, "lsu.lines", "requests", "Line requests that the coalescer made of them") {
   port_.socket.bind(l1);
@@ -45,6 +46,7 @@ LoadStoreUnit::Sent LoadStoreUnit::send(Warp& warp, Ticket::Sender sender,
     Packet& request = pool_.take(writes ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND,
                                  line.offset, line_bytes_);
     request.access.origin = access.origin;
+    request.access.payer = access.origin.launch;
     request.access.sectors = line.sectors;
     request.access.whole = writes ? line.whole : 0;
     if (writes && line.whole != line.sectors) request.access.written = coalescer_.bytes_of(line);
@@ -69,7 +71,10 @@ LoadStoreUnit::Sent LoadStoreUnit::send(Warp& warp, Ticket::Sender sender,
 void LoadStoreUnit::answered(unsigned /*port*/, Payload& payload, Ticks time) {
   auto& request = static_cast<Packet&>(payload);
   Ticket& ticket = ticket_of(request);
-  if (tickets_.is_current(ticket)) announce_fill(request);
+  if (Tickets::is_current(ticket)) {
+    const Charge charge(counters_, request.access.payer);
+    announce_fill(request);
+  }
   tickets_.answer(ticket, clock_.cycle_at_ticks(time));
   request.release();
 }

@@ -44,6 +44,7 @@ class LoadStoreUnit final : TimingInitiator::Owner {
   const Clock& clock_;
   Tickets& tickets_;
   std::function<void()> resume_;
+  Counters& counters_;
   Counter accesses_;
   Counter lines_;
 };

@@ -37,6 +37,7 @@ Pipeline::Pipeline(Core& core, tlm::tlm_initiator_socket<>& l1, RegisterPort& re
                        }),
       queues_(core.shape.schedulers, AccessQueue(core.setup.config)),
       slots_(core.shape.warps),
+      tenancies_(core.shape.groups),
       run_ahead_(core.setup.config.integer(
           "sm.run_ahead", 32, {0, 1024}, "cycles",
           "How far an SM may run ahead of simulated time, to save events; 0 is lock step")),
@@ -60,21 +61,6 @@ Pipeline::Pipeline(Core& core, tlm::tlm_initiator_socket<>& l1, RegisterPort& re
   }
 }
 
-void Pipeline::begin_launch(const Launch& launch) {
-  for (IssueStage& stage : stages_) stage.begin_launch(launch.first_cycle);
-  launch_ = &launch;
-  for (AccessQueue& queue : queues_) queue.clear();
-  open_queues(0);
-  data_path_free_ = constant_path_free_ = 0;
-  reductions_ = {};
-  tenancies_.assign(launch.occupancy.groups, {});
-  core_.constants.clear();
-  next_group_end_ = never;
-  last_sharing_stage_ = stages_.size() - 1;
-  last_code_line_ = core_.instruction_cache.line_of(
-      launch.code->base() + launch.code->size() * KernelCode::instruction_bytes - 1);
-}
-
 void Pipeline::start_group(WorkGroup& group) {
   const Tracer* const tracer = core_.listeners.tracer();
   tenancies_[group.slot] = {.busy_warps = static_cast<unsigned>(group.warps.size())};
@@ -87,14 +73,9 @@ void Pipeline::start_group(WorkGroup& group) {
     slot.waiting_since = group.started;
     slot.code_line = 0;
     slot.scoreboard.clear(warp.rows);
-    slot.stage->add(slot.number, arrivals_++, group.slot, group.started);
+    slot.stage->add(slot.number, group, arrivals_++);
     prepare(slot, group.started);
   }
-}
-
-void Pipeline::end_launch(Cycle cycle) {
-  for (IssueStage& stage : stages_) stage.end_launch(cycle);
-  for (Slot& slot : slots_) slot.held_for = Stall::idle;
 }
 
 Cycle Pipeline::run(Cycle now) {
@@ -129,11 +110,19 @@ inline void Pipeline::issue_cycle(Cycle now) {
   for (unsigned index = last_sharing_stage_; due != 0; due &= ~only(index)) {
     index = next_after(due, index);
     IssueStage& stage = stages_[index];
-    const unsigned number = stage.due() <= now ? stage.select(now) : no_warp;
-    if (number == no_warp) continue;
-    const bool shares = core_.units[stage.next_of(number).work].is_shared;
-    last_sharing_stage_ = shares ? index : last_sharing_stage_;
-    issue(slots_[number * count + index], now);
+    Slot* slot = nullptr;
+    try {
+      const unsigned number = stage.due() <= now ? stage.select(now) : no_warp;
+      if (number == no_warp) continue;
+      const bool shares = core_.units[stage.next_of(number).work].is_shared;
+      last_sharing_stage_ = shares ? index : last_sharing_stage_;
+      slot = &slots_[number * count + index];
+      issue(*slot, now);
+    } catch (const GuestFault& found) {
+      halt(stage, slot, found.fault, now);
+    } catch (const Abandoned&) {
+      pass_over_abandoned(stage, now);
+    }
   }
 }
 
@@ -211,8 +200,8 @@ void Pipeline::issue_control(Slot& slot, const Instruction& instruction, Cycle n
   const Warp& warp = *slot.warp;
   const auto reason = static_cast<unsigned>(slot.stage->waited_for(slot.number));
   tracer_of(slot)->issued({core_.index, warp.slot, warp.group->id, warp.index, warp.paths.pc(),
-                           warp.paths.active(), slot.waiting_since, stall_reasons[reason].name,
-                           now});
+                           warp.paths.active(), slot.waiting_since, stall_reasons[reason].name, now,
+                           &warp.launch->whole});
 }
 
 /// Tells the warp's stage what it will issue next, and when it can.
@@ -238,7 +227,10 @@ inline void Pipeline::prepare(Slot& slot, Cycle now) {
   if (const std::uint64_t line = core_.instruction_cache.line_of(paths.pc());
       line != slot.code_line) {
     slot.code_line = line;
-    const Cycle fetched = core_.instruction_cache.request(line, last_code_line_, now);
+    const ResidentLaunch& launch = *slot.warp->launch;
+    const std::uint64_t last =
+        core_.instruction_cache.line_of(launch.code_base + launch.code_bytes - 1);
+    const Cycle fetched = core_.instruction_cache.request(line, last, now);
     if (fetched == unknown_cycle) return hold(slot, Stall::fetch);
     if (fetched > now) slot.not_before = later(slot.not_before, {fetched, Stall::fetch});
   }
@@ -283,6 +275,7 @@ void Pipeline::hold(Slot& slot, Stall reason) {
 }
 
 void Pipeline::resume(Slot& slot, Cycle cycle, Cycle now) {
+  charge(slot);
   slot.not_before = later(slot.not_before, {cycle, std::exchange(slot.held_for, Stall::idle)});
   slot.stage->release(slot.number);
   prepare(slot, now);
@@ -292,7 +285,7 @@ void Pipeline::collect_answers(Cycle now) {
   if (core_.instruction_cache.has_fills()) collect_fills(now);
   core_.tickets.collect([&](const Ticket& ticket) {
     if (is_reduction(*ticket.instruction)) {
-      reductions_.finish(ticket.done);
+      ticket.launch->reductions.finish(ticket.done);
       next_group_end_ = std::min(next_group_end_, now);
       return;
     }
@@ -329,7 +322,7 @@ void Pipeline::retire(Slot& slot, Cycle cycle) {
   next_group_end_ = never;
   for (WorkGroup& group : core_.residents.groups()) {
     Cycle& end = tenancies_[group.slot].end;
-    const Cycle leaves = end <= now ? end_of_work(now) : end;
+    const Cycle leaves = end <= now ? end_of_work(*group.launch, now) : end;
     if (leaves > now) {
       next_group_end_ = std::min(next_group_end_, leaves);
       continue;

@@ -7,7 +7,6 @@
 #include "models/sm/access_queue.hpp"
 #include "models/sm/issue_stage.hpp"
 #include "models/sm/load_store_unit.hpp"
-#include "models/sm/reductions.hpp"
 #include "models/sm/runner.hpp"
 #include "models/sm/scoreboard.hpp"
 #include "models/sm/storage_ports.hpp"
@@ -23,9 +22,10 @@ class Pipeline final : public Runner {
 
   void attach(unsigned stage, WarpScheduler& scheduler) { stages_[stage].attach(scheduler); }
 
-  void begin_launch(const Launch& launch) override;
+  void begin_launch(Cycle cycle) override;
   void start_group(WorkGroup& group) override;
   Cycle run(Cycle now) override;
+  void drop(const ResidentLaunch& launch, Cycle cycle) override;
   void end_launch(Cycle cycle) override;
 
  private:
@@ -48,6 +48,12 @@ class Pipeline final : public Runner {
     Cycle end = never;  ///< known once no warp is busy
   };
 
+  void restart(Cycle cycle);
+  void share_idle_slots(std::size_t launches, Cycle cycle);
+  void halt(IssueStage& stage, const Slot* culprit, const Fault& fault, Cycle now);
+  void pass_over_abandoned(IssueStage& stage, Cycle now);
+  void charge(const Slot& slot) const { core_.setup.counters.charge(slot.warp->launch->number); }
+
   Cycle run_ahead(Cycle now);
   void issue_cycle(Cycle now);
   void issue(Slot& slot, Cycle now);
@@ -63,7 +69,7 @@ class Pipeline final : public Runner {
   void occupy_data_path(Cycle start, unsigned cycles);
   void enqueue(const Slot& slot, Cycle start, Cycle now);
   void open_queues(Cycle cycle);
-  Cycle end_of_work(Cycle now) const;
+  static Cycle end_of_work(const ResidentLaunch& launch, Cycle now);
   Tracer* tracer_of(const Slot& slot) const {
     return slot.is_traced ? core_.listeners.tracer() : nullptr;
   }
@@ -94,14 +100,11 @@ class Pipeline final : public Runner {
   unsigned collectors_;
   bool overflows_host_cache_;
   Counter data_path_cycles_;
-  const Launch* launch_ = nullptr;
   unsigned last_sharing_stage_ = 0;  ///< has the last call on the units that all share
   Cycle data_path_free_ = 0;
   Cycle constant_path_free_ = 0;
-  Reductions reductions_;
   Cycle next_group_end_ = never;
   std::uint64_t arrivals_ = 0;
-  std::uint64_t last_code_line_ = 0;
 };
 
 }  // namespace heddle

@@ -41,7 +41,8 @@ namespace heddle {
     const auto sent = load_store_unit_.send(warp, {&slot.stage->scheduler(), slot.number},
                                             instruction, record(reach.in_vram, reach.vram), turn);
     if (is_reduction(instruction)) {
-      sent.done == never ? reductions_.begin() : reductions_.note(sent.done);
+      Reductions& reductions = warp.launch->reductions;
+      sent.done == never ? reductions.begin() : reductions.note(sent.done);
     } else {
       await_result(slot, instruction, reach.vram, sent.done);
     }
@@ -106,10 +107,10 @@ void Pipeline::open_queues(Cycle cycle) {
 
 /// When a work-group whose warps have ended may leave. The launch's last ones stay for the work
 /// that no warp waits for, and `never` means that some of it has yet to be answered.
-Cycle Pipeline::end_of_work(Cycle now) const {
-  const auto& count = launch_->descriptor.group_count;
-  if (launch_->groups_started < std::uint64_t{count[0]} * count[1] * count[2]) return now;
-  return std::max(now, reductions_.done());
+Cycle Pipeline::end_of_work(const ResidentLaunch& launch, Cycle now) {
+  const auto& count = launch.descriptor.group_count;
+  if (launch.whole.groups_started < std::uint64_t{count[0]} * count[1] * count[2]) return now;
+  return std::max(now, launch.reductions.done());
 }
 
 }  // namespace heddle

@@ -23,7 +23,7 @@ struct Reach {
   /// The record for `lanes`, which went to `space`.
   Access record(const Warp& warp, const isa::Instruction& instruction, Space space,
                 isa::LaneMask lanes) const {
-    Access access{{.launch = static_cast<std::uint32_t>(warp.launch->whole.number),
+    Access access{{.launch = warp.launch->number,
                    .pc = warp.launch->offset_of(instruction),
                    .sm = static_cast<std::uint16_t>(warp.sm),
                    .warp = static_cast<std::uint16_t>(warp.slot),

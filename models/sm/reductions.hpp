@@ -12,7 +12,7 @@ inline bool is_reduction(const isa::Instruction& instruction) {
   return instruction.kind == isa::Kind::atomic && instruction.rd == 0;
 }
 
-/// Those that an SM has sent to L2.
+/// Those that one launch has sent to L2 from an SM.
 class Reductions {
  public:
   /// One that was answered at once.

@@ -6,6 +6,7 @@ ResidentLaunch::ResidentLaunch(Launch& launch, unsigned warp_size)
     : whole(launch),
       descriptor(launch.descriptor),
       code(*launch.code),
+      number(launch.number),
       code_base(code.base()),
       code_bytes(code.size() * KernelCode::instruction_bytes),
       instructions(code.instructions()),

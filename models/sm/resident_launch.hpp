@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "heddle/support/launch.hpp"
+#include "models/sm/issue_counters.hpp"
+#include "models/sm/reductions.hpp"
 
 namespace heddle {
 
@@ -25,6 +27,7 @@ struct ResidentLaunch {
   const KernelCode& code;
 
   // What every instruction needs of those, a step nearer.
+  const Payer number;
   const std::uint64_t code_base;
   const std::uint64_t code_bytes;
   const isa::Instruction* const instructions;
@@ -33,6 +36,11 @@ struct ResidentLaunch {
   std::array<std::vector<std::uint64_t>, 3> local_ids;  ///< a register row for each warp of a group
   bool needs_care = false;  ///< a probe watches it, or one of its warps has used frm
   bool stray_load_reported = false;
+  bool code_is_new = false;  ///< to the instruction cache
+  bool has_visited = false;  ///< one of its work-groups has come to this SM
+  bool is_halted = false;    ///< by a fault
+  IssueCounts counts;        ///< not yet published
+  Reductions reductions;
 };
 
 }  // namespace heddle

@@ -1,7 +1,6 @@
 #include "models/sm/residents.hpp"
 
 #include <algorithm>
-#include <limits>
 
 namespace heddle {
 namespace {
@@ -9,20 +8,13 @@ namespace {
 constexpr unsigned stack_pointer = 2;
 constexpr unsigned first_argument = 10;
 
-std::uint64_t threads_of(const heddle_launch& descriptor) {
-  // Clamped, so that no product of sizes wraps round to one that fits.
-  constexpr std::uint64_t too_many = 1U << 20;
-  std::uint64_t threads = 1;
-  for (const std::uint32_t size : descriptor.group_size) {
-    threads = std::min(threads * size, too_many);
-  }
-  return threads;
-}
-
 }  // namespace
 
 Residents::Residents(const Setup& setup, const SmShape& shape, unsigned sm)
     : shape_(shape),
+      room_(shape),
+      groups_(shape.groups),
+      members_(shape.groups),
       registers_(shape.warps),
       shared_(std::size_t{shape.shared_kb} * 1024 / sizeof(Block)),
       groups_run_(setup.counters, "sm.groups_run", "groups", "Work-groups started"),
@@ -37,63 +29,54 @@ Residents::Residents(const Setup& setup, const SmShape& shape, unsigned sm)
   }
 }
 
-Occupancy Residents::occupancy(const heddle_launch& descriptor) const {
-  const std::uint64_t warps = divide_up<std::uint64_t>(threads_of(descriptor), shape_.warp_size);
-  if (warps == 0) return {.warp_limit = shape_.warps, .limiter = "warps"};
-
-  Occupancy fit{.groups = std::numeric_limits<unsigned>::max(), .warp_limit = shape_.warps};
-  const auto limit = [&](const char* name, std::uint64_t capacity, std::uint64_t need) {
-    if (need == 0 || capacity / need >= fit.groups) return;
-    fit.groups = capacity / need;
-    fit.limiter = name;
-  };
-  limit("warps", shape_.warps, warps);
-  limit("groups", shape_.groups, 1);
-  limit("registers", shape_.warps_in_registers(descriptor.registers), warps);
-  limit("shared memory", std::uint64_t{shape_.shared_kb} * 1024,
-        shape_.shared_grant(descriptor.shared_bytes));
-  fit.warps = fit.groups * warps;
-  return fit;
-}
-
 ResidentLaunch& Residents::begin_launch(Launch& launch) {
-  const std::span shared = std::as_writable_bytes(std::span(shared_));
-  shared_stride_ = shape_.shared_grant(launch.descriptor.shared_bytes);
-  groups_.resize(launch.occupancy.groups);
-  for (unsigned slot = 0; slot < groups_.size(); ++slot) {
-    const unsigned warps = launch.occupancy.warps / launch.occupancy.groups;
-    groups_[slot] = {
-        .slot = slot,
-        .warps = std::span(warps_).subspan(slot * warps, warps),
-        .shared = shared.subspan(slot * shared_stride_, launch.descriptor.shared_bytes),
-        .shared_offset = slot * shared_stride_};
-  }
-  return launch_.emplace(launch, shape_.warp_size);
+  return launches_.emplace_back(launch, shape_.warp_size);
 }
 
-WorkGroup& Residents::admit(const GroupId& id, Cycle cycle) {
-  WorkGroup& group = *std::ranges::find(groups_, false, &WorkGroup::resident);
-  group.resident = true;
-  group.id = id;
-  group.started = cycle;
-  group.running_warps = group.warps.size();
+ResidentLaunch* Residents::find(const Launch& launch) {
+  for (ResidentLaunch& resident : launches_) {
+    if (&resident.whole == &launch) return &resident;
+  }
+  return nullptr;
+}
+
+WorkGroup& Residents::admit(ResidentLaunch& launch, const GroupId& id, Cycle cycle) {
+  const unsigned slot = room_.take(launch.whole);
+  const Room::Grant& grant = room_.grant(slot);
+  slots_used_ = std::max<std::size_t>(slots_used_, slot + 1);
+  std::vector<Warp*>& members = members_[slot];
+  members.clear();
+  for (const unsigned warp_slot : grant.warp_slots) members.push_back(&warps_[warp_slot]);
+
+  const std::span shared = std::as_writable_bytes(std::span(shared_));
+  WorkGroup& group = groups_[slot];
+  group = {.slot = slot,
+           .resident = true,
+           .launch = &launch,
+           .id = id,
+           .started = cycle,
+           .warps = WarpList(members, {}),
+           .shared = shared.subspan(grant.shared_offset, launch.descriptor.shared_bytes),
+           .shared_offset = grant.shared_offset,
+           .running_warps = static_cast<unsigned>(members.size())};
   std::ranges::fill(group.shared, std::byte{0});
 
-  const unsigned threads = threads_of(launch_->descriptor);
-  for (unsigned index = 0; index < group.warps.size(); ++index) {
-    Warp& warp = group.warps[index];
+  const unsigned threads = threads_in_group(launch.descriptor);
+  for (unsigned index = 0; index < members.size(); ++index) {
+    Warp& warp = *members[index];
+    warp.launch = &launch;
     warp.group = &group;
     warp.index = index;
     start(warp, isa::first_lanes(std::min(shape_.warp_size, threads - index * shape_.warp_size)));
   }
-  ++groups_run_;
+  groups_run_.add_for(launch.number);
   return group;
 }
 
 void Residents::make_room_for_registers(Warp& warp) {
   std::vector<Block>& blocks = registers_[warp.slot];
   const unsigned blocks_a_row = warp.row_length / isa::block_lanes;
-  warp.rows = launch_->code.register_rows();
+  warp.rows = warp.launch->code.register_rows();
   const std::size_t needed = (warp.rows - isa::constant_row) * blocks_a_row;
   if (blocks.size() >= needed) return;
   blocks.resize(needed);
@@ -101,32 +84,36 @@ void Residents::make_room_for_registers(Warp& warp) {
 }
 
 void Residents::start(Warp& warp, isa::LaneMask lanes) {
-  warp.launch = &*launch_;
+  const ResidentLaunch& launch = *warp.launch;
   make_room_for_registers(warp);
-  const unsigned upper = std::min(warp.rows - isa::base_registers, launch_->descriptor.registers);
+  const unsigned upper = std::min(warp.rows - isa::base_registers, launch.descriptor.registers);
   std::fill_n(warp.row(isa::base_registers), upper * warp.row_length, 0);
   for (const unsigned number : isa::Each{warp.stale_registers}) {
     std::fill_n(warp.row(number), warp.row_length, 0);
   }
   warp.stale_registers =
-      launch_->code.written_registers() & ~(1U | 1U << stack_pointer | 1U << first_argument);
+      launch.code.written_registers() & ~(1U | 1U << stack_pointer | 1U << first_argument);
   std::fill_n(warp.row(stack_pointer), warp.row_length, HEDDLE_STACK_TOP);
   std::fill_n(warp.row(first_argument), warp.row_length, HEDDLE_ARGUMENT_BASE);
   warp.at_barrier = 0;
   warp.frm.clear();
   warp.reservations.clear();
-  warp.paths.start(launch_->descriptor.entry, lanes);
+  warp.paths.start(launch.descriptor.entry, lanes);
 }
 
 void Residents::release(WorkGroup& group, Cycle cycle) {
-  warp_cycles_ += (std::max(cycle, group.started) - group.started) * group.warps.size();
+  const Cycle stay = std::max(cycle, group.started) - group.started;
+  warp_cycles_.add_for(group.launch->number, stay * group.warps.size());
   group.resident = false;
+  room_.give_back(group.slot);
 }
 
-void Residents::end_launch(Cycle cycle) {
-  for (WorkGroup& group : groups_) {
-    if (group.resident) release(group, cycle);
+void Residents::end_launch(ResidentLaunch& launch) {
+  for (WorkGroup& group : groups()) {
+    if (group.belongs_to(launch)) release(group, launch.whole.last_cycle);
   }
+  launches_.remove_if([&](const ResidentLaunch& other) { return &other == &launch; });
+  if (launches_.empty()) slots_used_ = 0;
 }
 
 }  // namespace heddle

@@ -3,34 +3,38 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <list>
 #include <span>
 #include <vector>
 
 #include "heddle/support/setup.hpp"
+#include "models/sm/room.hpp"
 #include "models/sm/warp.hpp"
 #include "models/support/sm_shape.hpp"
 
 namespace heddle {
 
-/// The work-groups and warps that an SM holds, and the values in its registers and shared memory.
+/// The launches, work-groups and warps that an SM holds, and the values in its registers and shared
+/// memory.
 class Residents {
  public:
   Residents(const Setup& setup, const SmShape& shape, unsigned sm);
 
-  Occupancy occupancy(const heddle_launch& descriptor) const;
+  const Room& room() const { return room_; }
 
   ResidentLaunch& begin_launch(Launch& launch);
-  /// Starts a work-group in a free slot, with its registers and shared memory zeroed.
-  WorkGroup& admit(const GroupId& id, Cycle cycle);
+  /// Null unless it has begun and has not ended.
+  ResidentLaunch* find(const Launch& launch);
+  /// Starts a work-group that fits, with its registers and shared memory zeroed.
+  WorkGroup& admit(ResidentLaunch& launch, const GroupId& id, Cycle cycle);
   void release(WorkGroup& group, Cycle cycle);
-  void end_launch(Cycle cycle);
+  void end_launch(ResidentLaunch& launch);
 
+  /// The oldest first.
+  std::list<ResidentLaunch>& launches() { return launches_; }
   std::span<Warp> warps() { return warps_; }
-  std::span<WorkGroup> groups() { return groups_; }
-  std::span<const WorkGroup> groups() const { return groups_; }
-  /// The shared memory that this launch's groups can take together.
-  unsigned shared_in_use() const { return groups_.size() * shared_stride_; }
+  /// Every group slot that the present launches have used.
+  std::span<WorkGroup> groups() { return {groups_.data(), slots_used_}; }
 
  private:
   struct alignas(isa::row_alignment) Block {
@@ -41,12 +45,14 @@ class Residents {
   void make_room_for_registers(Warp& warp);
 
   const SmShape& shape_;
-  std::optional<ResidentLaunch> launch_;
+  Room room_;
+  std::list<ResidentLaunch> launches_;
   std::vector<Warp> warps_;
   std::vector<WorkGroup> groups_;
+  std::vector<std::vector<Warp*>> members_;  ///< by group slot
+  std::size_t slots_used_ = 0;
   std::vector<std::vector<Block>> registers_;  ///< by slot; each grows as its warps need
   std::vector<Block> shared_;
-  unsigned shared_stride_ = 0;
 
   Counter groups_run_;
   Counter warp_cycles_;

@@ -26,6 +26,8 @@ struct Core {
   MemorySketch& memory_sketch;
   AddressSpace::FindVram find_vram;
   AddressSpace::Report report_stray_load;
+  /// Reports a fault, after which the launch's warps stand still.
+  std::function<void(ResidentLaunch&, const Fault&, Cycle)> halt;
   std::function<void(WorkGroup&, Cycle)> group_finished;
   Executor::Signal signal;
   tlm::tlm_initiator_socket<>& host_socket;
@@ -37,7 +39,7 @@ struct Core {
   const Clock clock{shape.clock_mhz};
   Alarm alarm{clock};
   Tickets tickets{alarm};
-  HangWatch watch;
+  HangWatch watch{shape.warps};
 
   InstructionCache instruction_cache{"instruction_cache", setup, shape.line_bytes, clock, alarm};
   ConstantCache constants{setup, instruction_cache, tickets};
@@ -46,10 +48,8 @@ struct Core {
   Residents residents{setup, shape, index};
   AddressSpace memory{shape.warp_size, shape.warps, watch, find_vram, report_stray_load};
   Executor executor{setup, shape, clock, memory, watch, signal};
-
-  // Of the present launch.
-  unsigned l1_lines = 0;
-  bool code_is_new = false;
+  IssueCounters issue_counters{setup.counters};
+  TagSketch l1_sketch;  ///< what fast mode takes L1 to hold
 };
 
 /// One of the SM's modes: it decides when each warp issues.
@@ -57,11 +57,15 @@ class Runner {
  public:
   virtual ~Runner() = default;
 
-  virtual void begin_launch(const Launch& launch) = 0;
+  /// The last of the residents' launches counts from `cycle` on.
+  virtual void begin_launch(Cycle cycle) = 0;
   /// Takes on a work-group that has been admitted. Its first instruction may issue at `started`.
   virtual void start_group(WorkGroup& group) = 0;
   /// Does what is due at `now`, and gives the cycle at which more is.
   virtual Cycle run(Cycle now) = 0;
+  /// Forgets the launch's warps.
+  virtual void drop(const ResidentLaunch& launch, Cycle cycle) = 0;
+  /// One of the residents' launches, which has been dropped, counts until `cycle`.
   virtual void end_launch(Cycle cycle) = 0;
 };
 

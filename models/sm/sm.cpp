@@ -7,6 +7,7 @@
 
 #include "models/isa/host_float_mode.hpp"
 #include "models/sm/fast_runner.hpp"
+#include "models/sm/launch_caches.hpp"
 #include "models/sm/pipeline.hpp"
 
 namespace heddle {
@@ -20,16 +21,22 @@ struct Sm::Parts : tlm::tlm_bw_transport_if<> {
              listeners,
              memory_sketch,
              [this](std::uint64_t address) { return find_vram(address); },
-             [this](const Fault& fault) { sm.work_source->faulted(*launch, fault); },
+             [this](const Launch& launch, const Fault& fault) {
+               sm.work_source->faulted(launch, fault);
+             },
+             [this](ResidentLaunch& launch, const Fault& fault, Cycle at) {
+               halt(launch, fault, at);
+             },
              [this](WorkGroup& group, Cycle cycle) { finish(group, cycle); },
              [this](const Warp& warp, Cycle cycle) {
                sm.work_source->signalled(warp.launch->whole, cycle);
              },
              owner.host},
-        registers(owner.registers, core.clock, core.shape),
-        shared(owner.shared, core.clock),
+        registers(owner.registers, core.clock, setup.counters, core.shape),
+        shared(owner.shared, core.clock, setup.counters),
         pipeline(core, owner.l1, registers, shared),
-        fast_runner(core) {}
+        fast_runner(core),
+        caches(core, owner.l1_control) {}
 
   std::optional<Region> find_vram(std::uint64_t address) const {
     if (!HEDDLE_IS_VRAM(address)) return std::nullopt;
@@ -43,29 +50,74 @@ struct Sm::Parts : tlm::tlm_bw_transport_if<> {
                   dmi.get_end_address() - dmi.get_start_address() + 1, dmi.is_write_allowed()};
   }
 
+  void publish(ResidentLaunch& launch) { core.issue_counters.publish(launch.whole, launch.counts); }
+
   void finish(WorkGroup& group, Cycle cycle) {
+    const Charge charge(core.setup.counters, group.launch->number);
     core.residents.release(group, cycle);
-    core.executor.publish();
+    publish(*group.launch);
     if (Tracer* const tracer = core.listeners.tracer()) {
-      tracer->group_ran(core.index, group.slot, group.id, group.started, cycle);
+      tracer->group_left(
+          {group.launch->whole, core.index, group.slot, group.id, group.started, cycle});
     }
-    sm.work_source->group_finished(*launch, core.index, cycle);
+    sm.work_source->group_finished(group.launch->whole, core.index, cycle);
   }
 
-  void admit(const GroupId& group, Cycle cycle) {
-    core.watch.saw_progress();
+  /// Hands a work-group that has been admitted to the runner.
+  void start(WorkGroup& group) {
+    const Charge charge(core.setup.counters, group.launch->number);
     try {
-      runner->start_group(core.residents.admit(group, cycle));
+      runner->start_group(group);
     } catch (const GuestFault& found) {
-      failure = found.fault;
+      core.tickets.fail(*group.launch, found.fault);
     }
+  }
+
+  /// The thread may lag behind simulated time, and so behind a launch's beginning.
+  void start_arrivals(Cycle now) {
+    for (WorkGroup* const group : std::exchange(arrivals, {})) {
+      if (const Cycle first = group->launch->whole.first_cycle; first > now) {
+        arrivals.push_back(group);
+        core.alarm.wake_by(first);
+      } else {
+        group->started = now;
+        start(*group);
+      }
+    }
+  }
+
+  void drop(ResidentLaunch& launch, Cycle cycle) {
+    const Charge charge(core.setup.counters, launch.number);
+    runner->drop(launch, cycle);
+    core.tickets.drop(launch);
+    std::erase_if(arrivals, [&](const WorkGroup* group) { return group->belongs_to(launch); });
+  }
+
+  void halt(ResidentLaunch& launch, const Fault& fault, Cycle cycle) {
+    launch.is_halted = true;
+    drop(launch, cycle);
+    sm.work_source->faulted(launch.whole, fault);
   }
 
   void run(Cycle now) {
-    for (const GroupId& group : std::exchange(arrivals, {})) admit(group, now);
-    if (failure) throw GuestFault(*std::exchange(failure, std::nullopt));
+    // A runner with several launches says whose each piece of work is.
+    const Charge charge(core.setup.counters, core.residents.launches().front().number);
+    if (!arrivals.empty()) start_arrivals(now);
+    if (core.tickets.has_failures()) {
+      for (const auto& [launch, fault] : core.tickets.take_failures()) halt(*launch, fault, now);
+    }
     const isa::HostFloatMode float_mode;
-    core.alarm.wake_by(runner->run(now));
+    turn_began = now;
+    const Cycle next = runner->run(now);
+    turn_began = never;
+    core.alarm.wake_by(next);
+  }
+
+  /// The cycle at which to take account of a launch's beginning or end: none that other launches'
+  /// warps have yet to reach.
+  Cycle reached(Cycle cycle) {
+    if (core.residents.launches().size() == 1) return cycle;
+    return std::min({cycle, turn_began, core.alarm.due()});
   }
 
   tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& /*payload*/,
@@ -83,18 +135,15 @@ struct Sm::Parts : tlm::tlm_bw_transport_if<> {
   SharedPort shared;
   Pipeline pipeline;
   FastRunner fast_runner;
+  LaunchCaches caches;
+  Runner* runner = nullptr;
 
   // With a plain target the SM runs in a thread, which may be waiting in the middle of a cycle.
   bool has_thread = false;
   bool turn_is_due = false;
   sc_core::sc_event turn;
-  std::vector<GroupId> arrivals;  ///< for the thread to admit between cycles
-
-  Launch* launch = nullptr;
-  Runner* runner = nullptr;
-  bool halted = true;
-  std::optional<Fault> failure;  ///< found outside the SM's process, which is to report it
-  std::shared_ptr<const KernelCode> cached_code;
+  Cycle turn_began = never;
+  std::vector<WorkGroup*> arrivals;  ///< for the thread to start between cycles
 };
 
 Sm::Sm(const sc_core::sc_module_name& name, const Setup& setup, unsigned index, Listeners listeners,
@@ -129,62 +178,55 @@ void Sm::end_of_elaboration() {
 }
 
 Occupancy Sm::occupancy(const heddle_launch& descriptor) const {
-  return parts_->core.residents.occupancy(descriptor);
+  return parts_->core.residents.room().occupancy(descriptor);
 }
 
 void Sm::begin_launch(Launch& launch) {
   Core& core = parts_->core;
-  core.residents.begin_launch(launch).needs_care = core.executor.is_probed();
-  l1_control->begin_launch(core.residents.shared_in_use());
-  core.l1_lines = l1_control->capacity_lines();
-  core.code_is_new = std::exchange(parts_->cached_code, launch.code) != launch.code;
-  if (core.code_is_new) core.instruction_cache.clear();
-
-  parts_->launch = &launch;
-  parts_->halted = false;
+  ResidentLaunch& resident = core.residents.begin_launch(launch);
+  resident.needs_care = core.executor.is_probed();
+  parts_->caches.begin_launch(resident);
   parts_->runner = &parts_->pipeline;
   if (launch.mode == Mode::fast) parts_->runner = &parts_->fast_runner;
-  const isa::HostFloatMode float_mode;
-  parts_->runner->begin_launch(launch);
+  parts_->runner->begin_launch(parts_->reached(launch.first_cycle));
 }
 
-bool Sm::has_room(const Launch& launch) const {
-  return parts_->arrivals.size() +
-             std::ranges::count(parts_->core.residents.groups(), true, &WorkGroup::resident) <
-         launch.occupancy.groups;
-}
+bool Sm::has_room(const Launch& launch) const { return parts_->core.residents.room().fits(launch); }
 
-void Sm::start_group(Launch& /*launch*/, const GroupId& group) {
+void Sm::start_group(Launch& launch, const GroupId& group) {
   Core& core = parts_->core;
-  const Cycle cycle = std::max(core.alarm.first_free_cycle(), parts_->launch->first_cycle);
-  parts_->has_thread ? parts_->arrivals.push_back(group) : parts_->admit(group, cycle);
+  ResidentLaunch& resident = *core.residents.find(launch);
+  const Charge charge(core.setup.counters, resident.number);
+  const Cycle cycle = std::max(core.alarm.first_free_cycle(), launch.first_cycle);
+  core.watch.saw_progress();
+  parts_->caches.visit(resident);
+  WorkGroup& admitted = core.residents.admit(resident, group, cycle);
+  if (resident.is_halted) return;
+  parts_->has_thread ? parts_->arrivals.push_back(&admitted) : parts_->start(admitted);
   core.alarm.wake_by(cycle);
 }
 
-void Sm::end_launch(Launch& /*launch*/) {
-  if (parts_->launch == nullptr) return;
+void Sm::end_launch(Launch& launch) {
   Core& core = parts_->core;
-  const Cycle cycle = std::exchange(parts_->launch, nullptr)->last_cycle;
+  ResidentLaunch* const resident = core.residents.find(launch);
+  if (resident == nullptr) return;
+  const Cycle cycle = parts_->reached(launch.last_cycle);
+  if (resident->has_visited) parts_->drop(*resident, cycle);
   parts_->runner->end_launch(cycle);
-  core.residents.end_launch(cycle);
-  core.executor.publish();
-  core.tickets.end_launch();
+  parts_->publish(*resident);
+  parts_->caches.end_launch(*resident);
+  core.residents.end_launch(*resident);
   core.watch.saw_progress();
-  core.alarm.cancel();
-  parts_->registers.abandon();
-  parts_->shared.abandon();
-  parts_->arrivals.clear();
-  parts_->halted = true;
-  parts_->failure.reset();
+  if (core.residents.launches().empty()) core.alarm.cancel();
 }
 
 void Sm::watch() {
-  parts_->core.executor.publish();
+  for (ResidentLaunch& launch : parts_->core.residents.launches()) parts_->publish(launch);
   parts_->core.watch.start(parts_->core.residents.groups());
 }
 
-std::optional<Fault> Sm::evidence_of_hang(const Launch& /*launch*/) const {
-  return parts_->core.watch.evidence(parts_->core.residents.groups());
+std::optional<Fault> Sm::evidence_of_hang(const Launch& launch) const {
+  return parts_->core.watch.evidence(parts_->core.residents.groups(), launch);
 }
 
 void Sm::set_probe(WarpProbe* probe) { parts_->core.executor.set_probe(probe); }
@@ -205,25 +247,15 @@ void Sm::take_turns() {
   for (;;) {
     while (!std::exchange(parts_->turn_is_due, false)) wait(parts_->turn);
     parts_->core.alarm.silence();
-    try {
-      take_turn();
-    } catch (const Abandoned&) {
-      continue;  // end_launch() has tidied up
-    }
+    take_turn();
   }
 }
 
 void Sm::take_turn() {
   // The process may have been ready to run when end_launch() cancelled its alarm.
-  if (!parts_->core.alarm.is_set()) return;
+  if (parts_->core.alarm.due() == never) return;
   const Cycle now = parts_->core.alarm.ring();
-  if (parts_->halted) return;
-  try {
-    parts_->run(now);
-  } catch (const GuestFault& found) {
-    parts_->halted = true;
-    work_source->faulted(*parts_->launch, found.fault);
-  }
+  if (!parts_->core.residents.launches().empty()) parts_->run(now);
 }
 
 }  // namespace heddle

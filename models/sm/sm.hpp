@@ -19,7 +19,8 @@ class WarpProbe;
 struct Warp;
 struct WorkGroup;
 
-/// A streaming multiprocessor: holds work-groups and runs their warps, cycle by cycle or fast.
+/// A streaming multiprocessor: holds work-groups of any launches and runs their warps, cycle by
+/// cycle or fast.
 class Sm : public sc_core::sc_module, public ComputeUnit {
  public:
   sc_core::sc_port<WorkSource> work_source{"work_source"};
@@ -54,6 +55,7 @@ class Sm : public sc_core::sc_module, public ComputeUnit {
 
   /// For debuggers. A probe starts with the next launch, and null removes it at once.
   void set_probe(WarpProbe* probe);
+  /// Of all launches. Only those that are `resident` count.
   std::span<WorkGroup> groups();
   /// The bytes that follow one another from a thread's `address` on; empty if there are none.
   std::span<std::byte> peek(const Warp& warp, unsigned lane, std::uint64_t address);

@@ -9,8 +9,9 @@
 
 namespace heddle {
 
-StoragePort::StoragePort(tlm::tlm_initiator_socket<>& socket, const Clock& clock)
-    : socket_(socket), clock_(clock) {
+StoragePort::StoragePort(tlm::tlm_initiator_socket<>& socket, const Clock& clock,
+                         Counters& counters)
+    : socket_(socket), clock_(clock), counters_(counters) {
   socket.bind(*this);
 }
 
@@ -23,8 +24,9 @@ void StoragePort::offer_whole_warps(const bool& accepted) {
   is_plain_ = !accepted;
 }
 
-unsigned StoragePort::send_plain(tlm::tlm_command command, std::uint64_t address,
-                                 std::span<const std::byte> value, Cycle start) {
+unsigned StoragePort::send_plain(const ResidentLaunch& caller, tlm::tlm_command command,
+                                 std::uint64_t address, std::span<const std::byte> value,
+                                 Cycle start) {
   std::ranges::copy(value, data_.begin());
   tlm::tlm_generic_payload& payload = pool_.take();
   payload.set_command(command);
@@ -34,11 +36,12 @@ unsigned StoragePort::send_plain(tlm::tlm_command command, std::uint64_t address
   payload.set_streaming_width(value.size());
 
   sc_core::sc_time delay = clock_.until(start);
-  is_in_call_ = true;
+  caller_ = &caller;
+  const Charge while_others_run(counters_, no_launch);
   socket_->b_transport(payload, delay);
   if (!payload.is_response_ok()) refuse(payload);
   payload.release();
-  if (!std::exchange(is_in_call_, false)) throw Abandoned{};
+  if (std::exchange(caller_, nullptr) == nullptr) throw Abandoned{};
   return cycles_until(present_ticks() + delay.value(), start);
 }
 
@@ -63,7 +66,8 @@ unsigned StoragePort::cycles_until(Ticks answer, Cycle start) const {
   const auto send = [&](tlm::tlm_command command, std::uint64_t number, Cycle start) {
     const std::span row =
         std::as_bytes(std::span(warp.row(static_cast<int>(number)), shape_.warp_size));
-    return send_plain(command, (number * shape_.warps + warp.slot) * row.size(), row, start);
+    return send_plain(*warp.launch, command, (number * shape_.warps + warp.slot) * row.size(), row,
+                      start);
   };
   unsigned cycles = 0;
   instruction.for_each_read([&](unsigned number) {
@@ -98,7 +102,7 @@ SharedPort::Timing SharedPort::time(const WorkGroup& group, const Access& access
     const std::uint64_t offset = run.address - HEDDLE_SHARED_BASE;
     unsigned cycles = timing.cycles;
     const auto send = [&](tlm::tlm_command command) {
-      cycles += send_plain(command, group.shared_offset + offset,
+      cycles += send_plain(*group.launch, command, group.shared_offset + offset,
                            group.shared.subspan(offset, run.bytes), start + cycles);
     };
     if (reads) send(tlm::TLM_READ_COMMAND);

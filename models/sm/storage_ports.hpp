@@ -15,7 +15,7 @@
 
 namespace heddle {
 
-/// Thrown in place of the answer of a target that waited while the launch was ended.
+/// Thrown in place of the answer of a target that waited while its caller's launch was ended.
 struct Abandoned {};
 
 /// The SM's end of the socket to its register file or shared memory. The SM keeps the values, and
@@ -24,10 +24,12 @@ struct Abandoned {};
 class StoragePort : protected tlm::tlm_bw_transport_if<> {
  public:
   bool is_plain() const { return is_plain_; }
-  void abandon() { is_in_call_ = false; }
+  void abandon(const ResidentLaunch& launch) {
+    if (caller_ == &launch) caller_ = nullptr;
+  }
 
  protected:
-  StoragePort(tlm::tlm_initiator_socket<>& socket, const Clock& clock);
+  StoragePort(tlm::tlm_initiator_socket<>& socket, const Clock& clock, Counters& counters);
 
   /// Gives the payload's extension.
   template <class Request>
@@ -48,7 +50,7 @@ class StoragePort : protected tlm::tlm_bw_transport_if<> {
     if (!completed || !whole_.is_response_ok()) refuse(whole_);
     return delay.value() == 0 ? 0 : cycles_until(clock_.ticks_of(start) + delay.value(), start);
   }
-  unsigned send_plain(tlm::tlm_command command, std::uint64_t address,
+  unsigned send_plain(const ResidentLaunch& caller, tlm::tlm_command command, std::uint64_t address,
                       std::span<const std::byte> value, Cycle start);
 
  private:
@@ -64,18 +66,20 @@ class StoragePort : protected tlm::tlm_bw_transport_if<> {
   tlm::tlm_initiator_socket<>& socket_;
   tlm::tlm_fw_transport_if<>* target_ = nullptr;  ///< the socket's, a step nearer
   const Clock& clock_;
+  Counters& counters_;
   PayloadPool<> pool_;
   tlm::tlm_generic_payload& whole_ = pool_.take();
   bool is_plain_ = false;
-  bool is_in_call_ = false;
+  const ResidentLaunch* caller_ = nullptr;  ///< during a plain call
   std::vector<std::byte> data_;
 };
 
 /// For a plain target, register r of warp slot s is row r * sm.warps + s, of 8 bytes a lane.
 class RegisterPort final : public StoragePort {
  public:
-  RegisterPort(tlm::tlm_initiator_socket<>& socket, const Clock& clock, const SmShape& shape)
-      : StoragePort(socket, clock), shape_(shape) {}
+  RegisterPort(tlm::tlm_initiator_socket<>& socket, const Clock& clock, Counters& counters,
+               const SmShape& shape)
+      : StoragePort(socket, clock, counters), shape_(shape) {}
 
   void meet_target() { offer_whole_warps(request_.accepted); }
 
@@ -104,8 +108,8 @@ class SharedPort final : public StoragePort {
     unsigned conflicts = 0;
   };
 
-  SharedPort(tlm::tlm_initiator_socket<>& socket, const Clock& clock)
-      : StoragePort(socket, clock) {}
+  SharedPort(tlm::tlm_initiator_socket<>& socket, const Clock& clock, Counters& counters)
+      : StoragePort(socket, clock, counters) {}
 
   void meet_target() { offer_whole_warps(request_.accepted); }
 

@@ -139,7 +139,7 @@ void Synchronisation::pass_barrier(WorkGroup& group) const {
       report_deadlock(group, warp, warp, "a warp operation waits for lanes that cannot come");
     }
     for (const Path& path : warp.paths.blocked()) {
-      if (one_barrier_ && path.pc != first->paths.blocked().front().pc) {
+      if (one_barrier_ && path.pc != (*first).paths.blocked().front().pc) {
         report_deadlock(group, *first, warp, "a work-group's threads wait at different barriers");
       }
     }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -20,18 +19,23 @@ struct Ticket {
     unsigned warp = 0;
   };
 
-  Warp* warp = nullptr;
+  Warp* warp = nullptr;  ///< by the answer to a reduction, its slot may be another's
   const isa::Instruction* instruction = nullptr;
   isa::LaneMask lanes = 0;
   Cycle done = 0;
   unsigned unanswered = 0;
-  unsigned launch = 0;
+  ResidentLaunch* launch = nullptr;  ///< null once that has been dropped
   Sender sender;
 };
 
 /// Gathers answers, which arrive in other modules' processes, for the SM's own to act on.
 class Tickets {
  public:
+  struct Failure {
+    ResidentLaunch* launch;
+    Fault fault;
+  };
+
   explicit Tickets(Alarm& alarm) : alarm_(alarm) {}
 
   /// Add one to `unanswered` for each request that is not answered at once, then close() it.
@@ -39,7 +43,7 @@ class Tickets {
     if (idle_.empty()) idle_.push_back(&all_.emplace_back());
     Ticket& ticket = *idle_.back();
     idle_.pop_back();
-    return ticket = {&warp, &instruction, lanes, now, 0, launch_};
+    return ticket = {&warp, &instruction, lanes, now, 0, warp.launch};
   }
 
   /// The cycle of the last answer, or `never` if the ticket is to come through collect().
@@ -58,34 +62,38 @@ class Tickets {
     alarm_.wake_by(ticket.done);
   }
 
-  void fail(Fault fault) {
-    if (!failure_) failure_ = std::move(fault);
+  /// For a fault that is found outside the SM's process, which is to report it.
+  void fail(ResidentLaunch& launch, Fault fault) {
+    if (std::ranges::find(failures_, &launch, &Failure::launch) != failures_.end()) return;
+    failures_.push_back({&launch, std::move(fault)});
     alarm_.wake_by(alarm_.first_free_cycle());
   }
+  bool has_failures() const { return !failures_.empty(); }
+  std::vector<Failure> take_failures() { return std::exchange(failures_, {}); }
 
-  /// Calls `finish` for each ticket that has had its last answer, or throws a failure.
+  /// Calls `finish` for each ticket that has had its last answer.
   template <class Finish>
   void collect(Finish finish) {
-    if (failure_) throw GuestFault(*std::exchange(failure_, std::nullopt));
     for (const Ticket& ticket : finished_) finish(ticket);
     finished_.clear();
   }
 
   /// Answers to an aborted launch still arrive, and must change nothing.
-  bool is_current(const Ticket& ticket) const { return ticket.launch == launch_; }
-  void end_launch() {
-    ++launch_;
-    finished_.clear();
-    failure_.reset();
+  static bool is_current(const Ticket& ticket) { return ticket.launch != nullptr; }
+  void drop(const ResidentLaunch& launch) {
+    for (Ticket& ticket : all_) {
+      if (ticket.launch == &launch) ticket.launch = nullptr;
+    }
+    std::erase_if(finished_, [&](const Ticket& ticket) { return ticket.launch == &launch; });
+    std::erase_if(failures_, [&](const Failure& failure) { return failure.launch == &launch; });
   }
 
  private:
   Alarm& alarm_;
-  unsigned launch_ = 0;
   std::deque<Ticket> all_;
   std::vector<Ticket*> idle_;
   std::vector<Ticket> finished_;
-  std::optional<Fault> failure_;
+  std::vector<Failure> failures_;
 };
 
 }  // namespace heddle

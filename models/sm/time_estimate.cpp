@@ -10,25 +10,34 @@ TimeEstimate::TimeEstimate(Core& core)
       coalescer_(core.shape.line_bytes),
       line_shift_(std::countr_zero(core.shape.line_bytes)) {}
 
-void TimeEstimate::begin_launch(const Launch& launch) {
-  launch_ = &launch;
-  l1_.resize(core_.l1_lines);
-  TagSketch& l2_sketch = core_.memory_sketch.l2;
-  if (l2_sketch.lines() == 0) l2_sketch.resize(core_.memory_sketch.figures.l2_bytes >> line_shift_);
-  samples_.fill({});
-  work_ = {};
-  for (unsigned work = 0; work < isa::work_classes; ++work) {
-    counted_[work] = core_.executor.issued(static_cast<isa::Work>(work));
-  }
-  busy_until_.fill(0);
-  code_is_cold_ = core_.code_is_new;
-  code_ready_ = 0;
+void TimeEstimate::restart() {
+  MemorySketch& sketch = core_.memory_sketch;
+  if (sketch.l2.lines() == 0) sketch.l2.resize(sketch.figures.l2_bytes >> line_shift_);
+  sketch.l2_busy_until = sketch.dram_busy_until = 0;
+  all_busy_until_.fill(0);
+}
 
+TimeEstimate::Load TimeEstimate::first_load(const ResidentLaunch& launch) const {
   double groups = 1;
   for (const std::uint32_t count : launch.descriptor.group_count) groups *= count;
-  sms_used_ = std::min<double>(groups, core_.shape.count);
-  const double share = std::min(1.0, std::ceil(groups / sms_used_) / launch.occupancy.groups);
-  schedulers_used_ = std::min<double>(core_.shape.schedulers, share * launch.occupancy.warps);
+  const double sms = std::min<double>(groups, core_.shape.count);
+  const Occupancy& occupancy = launch.whole.occupancy;
+  const double share = std::min(1.0, std::ceil(groups / sms) / occupancy.groups);
+  return {.schedulers_used = std::min<double>(core_.shape.schedulers, share * occupancy.warps),
+          .sms_used = sms,
+          .code_is_cold = launch.code_is_new};
+}
+
+void TimeEstimate::begin_stretch(const ResidentLaunch& launch) {
+  const auto [load, is_first] = loads_.try_emplace(&launch);
+  if (is_first) {
+    load->second = first_load(launch);
+    samples_.fill({});
+  }
+  launch_ = &launch;
+  load_ = &load->second;
+  issued_before_ = launch.counts.issued;
+  work_ = {};
 }
 
 void TimeEstimate::measure(const Warp& warp, const isa::Instruction& instruction,
@@ -73,7 +82,7 @@ unsigned TimeEstimate::visit(const Origin& origin, const Coalescer::Line& line) 
   const bool streams = origin.hint == isa::CacheHint::streaming;
   const bool reads_l1 = origin.kind == isa::Kind::load && origin.hint != isa::CacheHint::coherent;
   if (reads_l1 || (writes && origin.space == Space::stack)) {
-    beyond_l1 = l1_.touch(number, line.sectors, streams);
+    beyond_l1 = core_.l1_sketch.touch(number, line.sectors, streams);
     if (beyond_l1 == 0) return figures.l1_latency;
   }
   (writes ? work_.written_sectors : work_.read_sectors) += std::popcount(beyond_l1);
@@ -84,49 +93,76 @@ unsigned TimeEstimate::visit(const Origin& origin, const Coalescer::Line& line) 
   const unsigned beyond_l2 = core_.memory_sketch.l2.touch(number, beyond_l1, streams);
   const unsigned new_sectors = std::popcount(beyond_l2);
   // Written sectors stay in L2, and cost DRAM nothing until it is full and pushes as many out.
-  l2_filled_ += new_sectors * sector_bytes * sms_used_;
+  l2_filled_ += new_sectors * sector_bytes * load_->sms_used;
   if (!writes || l2_filled_ > static_cast<double>(figures.l2_bytes)) {
     work_.dram_sectors += new_sectors;
   }
   return beyond_l2 == 0 ? figures.l2_latency : figures.dram_latency;
 }
 
-/// The cycles that each resource needs for the work since the last call.
-std::array<double, TimeEstimate::resource_count> TimeEstimate::take_demands() {
+/// The cycles that each resource needs for the stretch, and for its like on the launch's other SMs.
+std::array<double, TimeEstimate::resource_count> TimeEstimate::demands() const {
   std::array<double, resource_count> demands{};
   for (unsigned index = 0; index < isa::work_classes; ++index) {
-    const auto work = static_cast<isa::Work>(index);
-    const std::uint64_t total = core_.executor.issued(work);
-    const double each = (total - std::exchange(counted_[index], total)) / schedulers_used_;
+    const Units::Timing& unit = core_.units[static_cast<isa::Work>(index)];
+    const double each =
+        (launch_->counts.issued[index] - issued_before_[index]) / load_->schedulers_used;
     demands[issue_slots] += each;
-    demands[static_cast<unsigned>(core_.units[work].pipe)] += each * core_.units[work].interval;
+    demands[static_cast<unsigned>(unit.pipe)] += each * unit.interval;
   }
   const MemoryFigures& figures = core_.memory_sketch.figures;
-  const Work work = std::exchange(work_, {});
   const auto cycles = [](double amount, double rate) { return rate > 0 ? amount / rate : 0; };
-  const double read = work.read_sectors * sector_bytes;
-  const double written = work.written_sectors * sector_bytes;
-  demands[static_cast<unsigned>(Pipe::memory)] = work.path_cycles;
+  const double read = work_.read_sectors * sector_bytes;
+  const double written = work_.written_sectors * sector_bytes;
+  const double sms = load_->sms_used;
+  demands[static_cast<unsigned>(Pipe::memory)] = work_.path_cycles;
   demands[port_in] = cycles(read, figures.port_bytes_per_cycle);
   demands[port_out] = cycles(written, figures.port_bytes_per_cycle);
-  demands[l2] = cycles((read + written) * sms_used_, figures.l2_bytes_per_cycle);
-  demands[dram] =
-      cycles(work.dram_sectors * sector_bytes * sms_used_, figures.dram_bytes_per_cycle);
-  demands[atomic_unit] = cycles(work.atomic_turns * sms_used_, figures.atomics_per_cycle);
+  demands[l2] = cycles((read + written) * sms, figures.l2_bytes_per_cycle);
+  demands[dram] = cycles(work_.dram_sectors * sector_bytes * sms, figures.dram_bytes_per_cycle);
+  demands[atomic_unit] = cycles(work_.atomic_turns * sms, figures.atomics_per_cycle);
   return demands;
 }
 
-Cycle TimeEstimate::end_of_stretch(Cycle start, Cycle chain) {
-  if (std::exchange(code_is_cold_, false)) code_ready_ = start + cold_fetch_cycles();
-  start = std::max(start, code_ready_);
+/// When the resource would be done with the stretch if it served all launches in order of arrival.
+double TimeEstimate::queue_with_all(unsigned resource, double demand, Cycle start) {
+  const auto queue = [&](double& busy_until, double cycles) {
+    return busy_until = std::max<double>(busy_until, start) + cycles;
+  };
+  switch (resource) {
+    case l2:
+      return queue(core_.memory_sketch.l2_busy_until, demand / load_->sms_used);
+    case dram:
+      return queue(core_.memory_sketch.dram_busy_until, demand / load_->sms_used);
+    case atomic_unit:  // another launch has other addresses
+      return 0;
+    case port_in:
+    case port_out:
+    case static_cast<unsigned>(Pipe::memory):
+      return queue(all_busy_until_[resource], demand);
+    default:  // each scheduler has its own
+      return queue(all_busy_until_[resource],
+                   demand * load_->schedulers_used / core_.shape.schedulers);
+  }
+}
 
-  const double began = start - launch_->first_cycle;
-  const std::array demands = take_demands();
+Cycle TimeEstimate::end_of_stretch(Cycle start, Cycle chain) {
+  if (std::exchange(load_->code_is_cold, false)) load_->code_ready = start + cold_fetch_cycles();
+  start = std::max(start, load_->code_ready);
+
+  const Cycle first_cycle = launch_->whole.first_cycle;
+  const double began = start - first_cycle;
+  const double others = core_.residents.launches().size() - 1;
+  const std::array needs = demands();
   double queued = 0;
   for (unsigned resource = 0; resource < resource_count; ++resource) {
-    if (demands[resource] == 0) continue;
-    busy_until_[resource] = std::max(busy_until_[resource], began) + demands[resource];
-    queued = std::max(queued, busy_until_[resource] - began);
+    const double demand = needs[resource];
+    if (demand == 0) continue;
+    double& busy_until = load_->busy_until[resource];
+    const double alone = std::max(busy_until, began) + demand;
+    const double in_order = queue_with_all(resource, demand, start) - first_cycle;
+    busy_until = std::clamp(in_order, alone, alone + demand * others);
+    queued = std::max(queued, busy_until - began);
   }
   // The two overlap fully only when one is much the longer.
   const double latency = chain;
@@ -138,7 +174,7 @@ Cycle TimeEstimate::cold_fetch_cycles() const {
   const std::size_t reach = core_.instruction_cache.lines_per_miss() * core_.shape.line_bytes /
                             KernelCode::instruction_bytes;
   Cycle cycles = 0;
-  for (std::size_t index = 0; index < launch_->profile.size();) {
+  for (std::size_t index = 0; index < launch_->code.size();) {
     const bool ran = launch_->profile[index].issues != 0;
     if (ran) cycles += core_.memory_sketch.figures.dram_latency;
     index += ran ? reach : 1;

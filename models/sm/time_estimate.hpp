@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <vector>
+#include <map>
 
 #include "models/sm/coalescer.hpp"
 #include "models/sm/runner.hpp"
-#include "models/support/tag_sketch.hpp"
 
 namespace heddle {
 
 /// Fast mode's time, from counted work. A stretch of a work-group takes at least its longest chain
 /// of dependent instructions, and at least until the busiest resource has served it and those
-/// before it: an issue slot, a unit, the load/store unit, the crossbar, L2 or DRAM.
+/// before it: an issue slot, a unit, the load/store unit, the crossbar, L2 or DRAM. Launches that
+/// want one resource take turns at it, so a short one does not wait for all of a long one's work.
 class TimeEstimate {
  public:
   /// The chain of one warp, as if it had the SM to itself.
@@ -38,7 +38,10 @@ class TimeEstimate {
 
   explicit TimeEstimate(Core& core);
 
-  void begin_launch(const Launch& launch);
+  /// For a launch that begins on an idle SM.
+  void restart();
+  void forget(const ResidentLaunch& launch) { loads_.erase(&launch); }
+  void begin_stretch(const ResidentLaunch& launch);
 
   /// Counts an access to anything but host memory, and gives its latency.
   unsigned latency_of(const Warp& warp, const isa::Instruction& instruction, const Reach& reach) {
@@ -54,7 +57,7 @@ class TimeEstimate {
 
   void count_shuffle() { work_.path_cycles += core_.units[isa::Work::memory].interval; }
 
-  /// The end of a stretch that began at `start`, did the work counted since the last call, and
+  /// The end of a stretch that began at `start`, did the work counted since begin_stretch(), and
   /// whose longest chain took `chain` cycles.
   Cycle end_of_stretch(Cycle start, Cycle chain);
 
@@ -83,28 +86,37 @@ class TimeEstimate {
     atomic_unit,
     resource_count
   };
+  /// What one launch has asked of this SM.
+  struct Load {
+    double schedulers_used = 1;
+    double sms_used = 1;
+    bool code_is_cold = false;
+    Cycle code_ready = 0;
+    std::array<double, resource_count> busy_until{};  ///< from the launch's first cycle
+  };
 
+  Load first_load(const ResidentLaunch& launch) const;
   void measure(const Warp& warp, const isa::Instruction& instruction, const Reach& reach,
                Sample& sample);
   unsigned visit(const Origin& origin, const Coalescer::Line& line);
-  std::array<double, resource_count> take_demands();
+  std::array<double, resource_count> demands() const;
+  double queue_with_all(unsigned resource, double demand, Cycle start);
   Cycle cold_fetch_cycles() const;
 
   Core& core_;
-  const Launch* launch_ = nullptr;
+  std::map<const ResidentLaunch*, Load> loads_;
+  // Of the present stretch.
+  const ResidentLaunch* launch_ = nullptr;
+  Load* load_ = nullptr;
+  std::array<std::uint64_t, isa::work_classes> issued_before_{};
+  Work work_;
+
   Coalescer coalescer_;
-  TagSketch l1_;
   unsigned line_shift_;
   std::array<Sample, 256> samples_;
-  Work work_;
   std::uint64_t last_atomic_line_ = 0;
-  std::array<std::uint64_t, isa::work_classes> counted_{};
-  std::array<double, resource_count> busy_until_{};  ///< from the launch's first cycle
-  double schedulers_used_ = 1;
-  double sms_used_ = 1;
+  std::array<double, resource_count> all_busy_until_{};  ///< with the work of every launch
   double l2_filled_ = 0;  ///< bytes since reset, taking the other SMs to be like this one
-  bool code_is_cold_ = false;
-  Cycle code_ready_ = 0;
 };
 
 }  // namespace heddle

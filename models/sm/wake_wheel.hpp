@@ -40,6 +40,13 @@ class WakeWheel {
     return first_far_ > now ? woken : woken | take_far(far_, now);
   }
 
+  void remove(WarpSet warps) {
+    for (const unsigned place : isa::Each{occupied_}) {
+      if ((near_[place] &= ~warps) == 0) occupied_ &= ~bit_of(place);
+    }
+    take_far(warps, never);
+  }
+
   /// The first cycle from `now` on in which a warp wakes.
   Cycle next(Cycle now) const {
     const Cycle near = now + std::countr_zero(std::rotr(occupied_, now % span));

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <ranges>
 #include <span>
 #include <string>
 #include <utility>
@@ -47,16 +48,26 @@ struct Warp {
   Fault::Site site(isa::LaneMask which, std::uint64_t pc, std::string state = {}) const;
 };
 
+struct Dereference {
+  Warp& operator()(Warp* warp) const { return *warp; }
+};
+/// Warps that need not have neighbouring slots.
+using WarpList = std::ranges::transform_view<std::span<Warp* const>, Dereference>;
+
+/// One group slot. Unless it is `resident`, the rest speaks of the past.
 struct WorkGroup {
   unsigned slot = 0;
   bool resident = false;
+  ResidentLaunch* launch = nullptr;
   GroupId id{};
   Cycle started = 0;
-  std::span<Warp> warps;
+  WarpList warps;
   std::span<std::byte> shared;
   unsigned shared_offset = 0;  ///< of `shared`, within the SM's
   unsigned running_warps = 0;  ///< those with a lane that can run
   unsigned barriers_passed = 0;
+
+  bool belongs_to(const ResidentLaunch& owner) const { return resident && launch == &owner; }
 };
 
 inline Fault::Site Warp::site(isa::LaneMask which, std::uint64_t pc, std::string state) const {

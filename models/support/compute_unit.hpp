@@ -14,9 +14,11 @@ class ComputeUnit : public virtual sc_core::sc_interface {
   /// Of an empty SM.
   virtual Occupancy occupancy(const heddle_launch& descriptor) const = 0;
 
-  /// Readies the SM for `launch`, whose `occupancy` and `first_cycle` are set.
+  /// Readies the SM for `launch`, whose `occupancy` and `first_cycle` are set. Every SM hears of
+  /// every launch, since the launches under way share the idle slots of all.
   virtual void begin_launch(Launch& launch) = 0;
   /// Whether one more work-group fits beside those that have been started and have not finished.
+  /// It needs only the descriptor and the occupancy, so it may come before begin_launch().
   virtual bool has_room(const Launch& launch) const = 0;
   virtual void start_group(Launch& launch, const GroupId& group) = 0;
   /// Brings its counters up to `last_cycle` and drops whatever of it still runs, so it also aborts.

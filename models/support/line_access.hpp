@@ -56,7 +56,11 @@ class CacheControl : public virtual sc_core::sc_interface {
  public:
   /// Empties the cache for a launch that takes `shared_bytes` of each SM as shared memory.
   virtual void begin_launch(unsigned shared_bytes) = 0;
-  /// The lines that it holds during this launch; 0 if there is no such cache.
+  /// Shared memory now takes that much. The cache is emptied only if that changes its size.
+  virtual void carve_out(unsigned shared_bytes) = 0;
+  /// For a launch that joins others, whose private memory stays.
+  virtual void forget_global_lines() = 0;
+  /// The lines that it holds at present; 0 if there is no such cache.
   virtual unsigned capacity_lines() const = 0;
 };
 

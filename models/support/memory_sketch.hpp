@@ -23,6 +23,9 @@ struct MemoryFigures {
 struct MemorySketch {
   MemoryFigures figures;
   TagSketch l2;  ///< what fast mode takes L2 to hold
+  // The cycles by which each will have served the work of all launches so far.
+  double l2_busy_until = 0;
+  double dram_busy_until = 0;
 };
 
 }  // namespace heddle

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "heddle/registers/grants.h"
 #include "heddle/support/config.hpp"
 
@@ -38,6 +40,10 @@ struct SmShape {
   std::uint64_t warps_in_registers(unsigned thread_registers) const {
     return heddle_warps_in_registers(registers, schedulers, register_granule, warp_size,
                                      thread_registers);
+  }
+  std::uint64_t warp_registers(unsigned thread_registers) const {
+    const std::uint64_t last_granule = (std::max(thread_registers, 1U) - 1) & -register_granule;
+    return (last_granule + register_granule) * warp_size;
   }
   std::uint64_t shared_grant(unsigned bytes) const {
     return heddle_shared_grant(shared_kb * 1024, shared_granule, shared_reserved, bytes);

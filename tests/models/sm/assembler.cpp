@@ -22,6 +22,7 @@ constexpr const char* macros = R"(
 .equ warp_id, 0xCDA; .equ shared, 0x20000000
 .macro exit; .insn r 0x0B, 0, 0, x0, x0, x0; .endm
 .macro barrier; .insn r 0x0B, 0, 1, x0, x0, x0; .endm
+.macro signal; .insn r 0x0B, 0, 2, x0, x0, x0; .endm
 .macro sync_warp mask; .insn r 0x0B, 1, 0, x0, x0, \mask; .endm
 .macro ballot rd, vote, mask; .insn r 0x0B, 1, 1, \rd, \vote, \mask; .endm
 .macro active_mask rd; .insn r 0x0B, 1, 2, \rd, x0, x0; .endm

@@ -23,6 +23,8 @@ constexpr std::uint64_t code_base =
     HEDDLE_VRAM_BASE + HEDDLE_VIEW_MODULES * HEDDLE_VIEW_BYTES + 0x1000;
 constexpr std::uint64_t data_offset = 0x100000;
 constexpr std::uint64_t stacks_offset = 0x1000000;
+/// From one launch's code, or data, to the next one's.
+constexpr std::uint64_t launch_stride = 0x10000;
 constexpr Cycle watch_cycles = 10000;
 
 /// Answers after a fixed time: in the call, or later if its capacity is finite.
@@ -69,9 +71,24 @@ Context& configured(Context& context, const Job& job) {
   return context;
 }
 
+struct Run {
+  enum class State { waiting, open, over };
+
+  const Job& job;
+  Launch launch;
+  std::uint64_t data_offset;
+  State state = State::waiting;
+  Cycle restart_at = job.abort_at != 0 ? job.abort_at : never;
+  unsigned finished = 0;
+  Outcome outcome;
+
+  unsigned index_of(std::uint64_t pc) const { return (pc - launch.code->base()) / 4; }
+};
+
 class Rig final : public Sleeper, public WorkSource, public CacheControl, public Tracer {
  public:
-  Rig(const sc_core::sc_module_name& name, const Job& job) : Sleeper(name), job_(job) {
+  Rig(const sc_core::sc_module_name& name, const std::vector<Job>& jobs)
+      : Sleeper(name), jobs_(jobs), job_(jobs.front()) {
     sm_.work_source.bind(*this);
     sm_.l1_control.bind(*this);
     sm_.l1.bind(l1_.port.socket);
@@ -81,122 +98,207 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
     context_.tracer = this;
     l1_.act = [this](Payload& payload) { note_line(payload); };
     host_.act = [this](Payload& payload) { access_host(payload); };
-    if (job.customise) job.customise(slot_);
+    if (job_.customise) job_.customise(slot_);
     context_.policies.declare_all(context_.config, context_.counters);
     context_.config.refuse_unknown_keys();
   }
 
-  Outcome run() {
+  std::vector<Outcome> run() {
     wake_at(0);
     sc_core::sc_start(sc_core::SC_ZERO_TIME);
-    load();
-    outcome_.occupancy = launch_.occupancy = sm_.occupancy(launch_.descriptor);
-    if (launch_.occupancy.groups == 0) return outcome_;
-    sm_.begin_launch(launch_);
+    vram_.add_buffer(stacks_offset, stacks_offset);
+    for (const Job& job : jobs_) load(job);
     wake_at(0);
-    if (job_.abort_at != 0) restart();
-    for (int round = 0; round < 100 && !outcome_.fault && finished_ < job_.groups; ++round) {
+    for (int round = 0; round < 100 && !is_over(); ++round) {
       sc_core::sc_start(clock_.time_of(watch_cycles * (round + 1)));
-      if (!outcome_.fault && finished_ < job_.groups) outcome_.fault = sm_.evidence_of_hang();
+      end_faults_and_hangs();
       sm_.watch();
     }
-    EXPECT_TRUE(outcome_.fault || finished_ == job_.groups) << "the launch never ends";
-    sm_.end_launch();
-    return results();
+    EXPECT_TRUE(is_over()) << "a launch never ends";
+    std::vector<Outcome> outcomes;
+    for (Run& run : runs_) outcomes.push_back(results(run));
+    return outcomes;
   }
 
-  void group_finished(unsigned /*sm*/, Cycle cycle) override {
-    ++finished_;
-    launch_.last_cycle = cycle;
+  void group_finished(const Launch& launch, unsigned /*sm*/, Cycle cycle) override {
+    Run& run = run_of(launch.number);
+    ++run.finished;
+    run.launch.last_cycle = cycle;
     wake_at(present_ticks());
   }
-  void faulted(const Fault& fault) override {
-    if (fault.kind == HEDDLE_FAULT_STRAY_LOAD) return outcome_.stray_loads.push_back(fault);
-    outcome_.fault = fault;
+  void faulted(const Launch& launch, const Fault& fault) override {
+    Outcome& outcome = run_of(launch.number).outcome;
+    if (fault.kind == HEDDLE_FAULT_STRAY_LOAD) return outcome.stray_loads.push_back(fault);
+    EXPECT_FALSE(outcome.fault) << "a launch went on after its fault";
+    outcome.fault = fault;
   }
-  void begin_launch(unsigned /*shared_bytes*/) override {}
+  void signalled(const Launch& launch, Cycle cycle) override {
+    run_of(launch.number).outcome.signals.push_back(cycle);
+  }
+
+  void begin_launch(unsigned shared_bytes) override {
+    l1_orders_.push_back("empty beside " + std::to_string(shared_bytes));
+  }
+  void carve_out(unsigned shared_bytes) override {
+    l1_orders_.push_back("carve out " + std::to_string(shared_bytes));
+  }
+  void forget_global_lines() override { l1_orders_.emplace_back("forget global"); }
   unsigned capacity_lines() const override { return 0; }
+
   void issued(const Issue& issue) override {
-    outcome_.issues.push_back({issue.slot, index_of(issue.pc), issue.lanes, issue.cycle});
+    Run& run = run_of(issue.launch->number);
+    run.outcome.issues.push_back({issue.slot, run.index_of(issue.pc), issue.lanes, issue.cycle});
   }
   void accessed(const Access& access, Cycle /*cycle*/) override {
-    outcome_.accesses.emplace_back(access.origin, access.lanes);
+    run_of(access.origin.launch).outcome.accesses.emplace_back(access.origin, access.lanes);
+  }
+  void group_left(const Stay& stay) override {
+    run_of(stay.launch.number).outcome.stays.push_back({stay.slot, stay.start, stay.end});
   }
 
  private:
-  void restart() {
-    sc_core::sc_start(clock_.time_of(job_.abort_at));
-    launch_.first_cycle = launch_.last_cycle = job_.abort_at;
-    sm_.end_launch();
-    std::ranges::copy(job_.data, data().begin());
-    started_ = finished_ = 0;
-    sm_.begin_launch(launch_);
+  Run& run_of(std::uint64_t number) { return runs_.at(number - 1); }
+  bool is_over() const {
+    return std::ranges::all_of(runs_, [](const Run& run) { return run.state == Run::State::over; });
+  }
+  /// If not, the rig wakes then.
+  bool has_come(Cycle cycle) {
+    if (cycle == never) return false;
+    if (clock_.ticks_of(cycle) <= present_ticks()) return true;
+    wake_at(clock_.ticks_of(cycle));
+    return false;
+  }
+
+  void wake() override {
+    for (Run& run : runs_) {
+      if (run.state == Run::State::waiting && has_come(run.job.start_at)) begin(run);
+      if (run.state == Run::State::open) end_if_due(run);
+    }
+    for (Run& run : runs_) {
+      Launch& launch = run.launch;
+      while (run.state == Run::State::open && launch.groups_started < run.job.groups &&
+             sm_.has_room(launch)) {
+        sm_.start_group(launch, {static_cast<std::uint32_t>(launch.groups_started++), 0, 0});
+      }
+    }
+  }
+
+  void begin(Run& run) {
+    run.state = Run::State::open;
+    run.launch.first_cycle = run.launch.last_cycle = clock_.now();
+    run.launch.groups_started = run.finished = 0;
+    context_.counters.open(run.launch.number, run.launch.counters);
+    sm_.begin_launch(run.launch);
+  }
+
+  void end(Run& run, Cycle cycle) {
+    run.state = Run::State::over;
+    run.launch.last_cycle = cycle;
+    sm_.end_launch(run.launch);
+    context_.counters.close(run.launch.number);
+  }
+
+  void end_if_due(Run& run) {
+    if (has_come(run.restart_at)) {
+      end(run, std::exchange(run.restart_at, never));
+      std::ranges::copy(run.job.data, data(run).begin());
+      begin(run);
+    } else if (has_come(run.job.stop_at)) {
+      end(run, run.job.stop_at);
+    } else if (run.finished == run.job.groups && !run.outcome.fault && run.restart_at == never &&
+               has_come(run.launch.last_cycle)) {
+      end(run, run.launch.last_cycle);
+    }
+  }
+
+  /// Only now and then, so that the warps of a launch with a fault stand beside others' for long.
+  void end_faults_and_hangs() {
+    const auto is_open = [](const Run& run) { return run.state == Run::State::open; };
+    const bool one_faulted = std::ranges::any_of(
+        runs_, [&](const Run& run) { return is_open(run) && run.outcome.fault; });
+    for (Run& run : runs_) {
+      if (one_faulted || !is_open(run)) continue;
+      const std::optional<Fault> hang = sm_.evidence_of_hang(run.launch);
+      if (hang && !hang->sites.empty()) run.outcome.fault = hang;
+    }
+    for (Run& run : runs_) {
+      if (is_open(run) && run.outcome.fault) end(run, clock_.now());
+    }
     wake_at(present_ticks());
   }
 
-  static unsigned index_of(std::uint64_t pc) { return (pc - code_base) / 4; }
-
-  void wake() override {
-    while (started_ < job_.groups && started_ - finished_ < launch_.occupancy.groups) {
-      sm_.start_group({started_++, 0, 0});
-      launch_.groups_started = started_;
-    }
-  }
-
-  std::span<std::uint32_t> data() {
+  std::span<std::uint32_t> data(const Run& run) {
     Payload payload;
-    payload.set_address(data_offset);
+    payload.set_address(run.data_offset);
     tlm::tlm_dmi dmi;
     sm_.vram->get_direct_mem_ptr(payload, dmi);
-    return {reinterpret_cast<std::uint32_t*>(dmi.get_dmi_ptr()), job_.data.size()};
+    return {reinterpret_cast<std::uint32_t*>(dmi.get_dmi_ptr()), run.job.data.size()};
   }
 
-  void load() {
-    vram_.add_buffer(data_offset, job_.data.size() * 4);
-    vram_.add_buffer(stacks_offset, stacks_offset);
-    std::ranges::copy(job_.data, data().begin());
-    outcome_.host_data = job_.host_data;
+  void load(const Job& job) {
+    const std::uint64_t place = runs_.size() * launch_stride;
+    runs_.push_back({job,
+                     {.number = runs_.size() + 1, .mode = job_.fast ? Mode::fast : Mode::timed},
+                     data_offset + (job.uses_first_data ? 0 : place)});
+    Run& run = runs_.back();
+    if (!job.uses_first_data) {
+      vram_.add_buffer(run.data_offset, job.data.size() * 4);
+      std::ranges::copy(job.data, data(run).begin());
+    }
 
-    const Assembled& kernel = assemble(job_.source);
+    Launch& launch = run.launch;
+    const Assembled& kernel = assemble(job.source);
     const std::span joins(reinterpret_cast<const heddle_join*>(kernel.joins.data()),
                           kernel.joins.size() / sizeof(heddle_join));
-    launch_.code = std::make_shared<KernelCode>(code_base, kernel.code, joins);
-    launch_.profile.resize(launch_.code->size());
-    const std::array<std::uint64_t, 2> arguments{HEDDLE_VRAM_BASE + data_offset, HEDDLE_HOST_BASE};
+    launch.code = std::make_shared<KernelCode>(code_base + place, kernel.code, joins);
+    launch.profile.resize(launch.code->size());
+    const std::array<std::uint64_t, 2> arguments{HEDDLE_VRAM_BASE + run.data_offset,
+                                                 HEDDLE_HOST_BASE};
     const std::span bytes = std::as_bytes(std::span(arguments));
-    launch_.arguments.assign(bytes.begin(), bytes.end());
-    launch_.descriptor = {.entry = code_base,
-                          .stacks = HEDDLE_VRAM_BASE + stacks_offset,
-                          .group_count = {job_.groups, 1, 1},
-                          .registers = job_.registers,
-                          .stack_bytes = job_.stack_bytes,
-                          .shared_bytes = job_.shared_bytes};
-    std::ranges::copy(job_.group_size, launch_.descriptor.group_size);
+    launch.arguments.assign(bytes.begin(), bytes.end());
+    launch.descriptor = {.entry = code_base + place,
+                         .stacks = HEDDLE_VRAM_BASE + stacks_offset,
+                         .group_count = {job.groups, 1, 1},
+                         .registers = job.registers,
+                         .stack_bytes = job.stack_bytes,
+                         .shared_bytes = job.shared_bytes};
+    std::ranges::copy(job.group_size, launch.descriptor.group_size);
+    run.outcome.occupancy = launch.occupancy = sm_.occupancy(launch.descriptor);
+    if (launch.occupancy.groups == 0) run.state = Run::State::over;
   }
 
-  Outcome results() {
-    outcome_.data.assign(data().begin(), data().end());
-    outcome_.cycles = launch_.last_cycle;
-    outcome_.counters = context_.counters.totals();
-    outcome_.profile = launch_.profile;
-    if (outcome_.fault) {
-      for (Fault::Site& site : outcome_.fault->sites) site.pc = index_of(site.pc);
-      for (std::uint64_t& call : outcome_.fault->backtrace) call = index_of(call);
+  Outcome results(Run& run) {
+    Outcome& outcome = run.outcome;
+    if (outcome.occupancy.groups == 0) return outcome;
+    outcome.data.assign(data(run).begin(), data(run).end());
+    outcome.host_data = host_data_;
+    outcome.cycles = run.launch.last_cycle;
+    outcome.counters = context_.counters.totals();
+    for (const auto& [name, total] : outcome.counters) {
+      outcome.own_counters[name] = run.launch.counters[name];
     }
-    return outcome_;
+    outcome.l1_orders = l1_orders_;
+    outcome.profile = run.launch.profile;
+    if (outcome.fault) {
+      for (Fault::Site& site : outcome.fault->sites) site.pc = run.index_of(site.pc);
+      for (std::uint64_t& call : outcome.fault->backtrace) call = run.index_of(call);
+    }
+    return outcome;
   }
 
   void note_line(Payload& payload) {
     LineAccess& line = *payload.get_extension<LineAccess>();
     line.missed = payload.is_read();
-    outcome_.line_origins.push_back(line.origin);
-    outcome_.line_bytes.push_back(line.written);
-    outcome_.lines.push_back({static_cast<unsigned>(payload.get_address() - data_offset),
-                              line.sectors, line.whole, line.atomic_turns});
+    EXPECT_EQ(line.payer, line.origin.launch);
+    Run& run = run_of(line.origin.launch);
+    run.outcome.line_origins.push_back(line.origin);
+    run.outcome.line_bytes.push_back(line.written);
+    run.outcome.lines.push_back({static_cast<unsigned>(payload.get_address() - run.data_offset),
+                                 line.sectors, line.whole, line.atomic_turns});
   }
 
   void access_host(Payload& payload) {
-    const std::span bytes = std::as_writable_bytes(std::span(outcome_.host_data));
+    const std::span bytes = std::as_writable_bytes(std::span(host_data_));
     const unsigned length = payload.get_data_length();
     if (payload.get_address() + length > bytes.size()) {
       payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
@@ -207,7 +309,8 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
     }
   }
 
-  const Job& job_;
+  const std::vector<Job>& jobs_;
+  const Job& job_;  ///< the first, which describes the machine
   Context context_;
   const Clock clock_{1000};
   MemorySketch sketch_{{job_.memory_latency, job_.memory_latency, job_.memory_latency}};
@@ -217,10 +320,9 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
   FixedLatency l1_{"l1", clock_, job_.memory_latency, job_.memory_capacity};
   FixedLatency code_{"code", clock_, job_.fetch_latency, job_.memory_capacity};
   FixedLatency host_{"host", clock_, 1000, job_.memory_capacity};
-  Launch launch_{.number = 1, .mode = job_.fast ? Mode::fast : Mode::timed};
-  Outcome outcome_;
-  unsigned started_ = 0;
-  unsigned finished_ = 0;
+  Words host_data_ = job_.host_data;
+  std::vector<std::string> l1_orders_;
+  std::deque<Run> runs_;
 };
 
 }  // namespace
@@ -240,9 +342,11 @@ std::vector<isa::LaneMask> Outcome::masks_at(unsigned index) const {
   return masks;
 }
 
-Outcome run(const Job& job) {
+Outcome run(const Job& job) { return run_together({job}).front(); }
+
+std::vector<Outcome> run_together(const std::vector<Job>& jobs) {
   fresh_simulation();
-  return std::make_unique<Rig>("rig", job)->run();
+  return std::make_unique<Rig>("rig", jobs)->run();
 }
 
 void for_each_machine(const Job& job, const std::function<void(const Job&)>& check) {
@@ -272,6 +376,7 @@ void expect_everywhere(const Job& job, unsigned count,
     for (const auto& [name, value] : outcome.counters) slots += name.starts_with("stall.") * value;
     EXPECT_EQ(slots, outcome.counters.at("sm.issue_slots"));
     EXPECT_EQ(slots, variant.fast ? 0 : outcome.cycles * 4);
+    EXPECT_EQ(outcome.own_counters, outcome.counters);
   });
 }
 

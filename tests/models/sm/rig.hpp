@@ -42,6 +42,11 @@ struct Job {
   std::function<void(SmSlot&)> customise;
   /// If not 0, the launch is aborted at this cycle and then run again.
   Cycle abort_at = 0;
+
+  // For run_together().
+  Cycle start_at = 0;
+  Cycle stop_at = never;  ///< when it is aborted for good
+  bool uses_first_data = false;
 };
 
 struct Issued {
@@ -49,6 +54,12 @@ struct Issued {
   unsigned index;  ///< of the instruction
   isa::LaneMask lanes;
   Cycle cycle;
+};
+
+struct Stay {
+  unsigned slot;
+  Cycle start;
+  Cycle end;
 };
 
 struct LineSeen {
@@ -66,8 +77,13 @@ struct Outcome {
   std::optional<Fault> fault;  ///< its PCs are indices of instructions
   std::vector<Fault> stray_loads;
   Occupancy occupancy;
-  Cycle cycles = 0;
-  CounterValues counters;
+  Cycle cycles = 0;        ///< its last
+  CounterValues counters;  ///< the totals
+  CounterValues own_counters;
+  std::vector<Stay> stays;
+  std::vector<Cycle> signals;
+  /// What the SM has asked of its L1, for all launches.
+  std::vector<std::string> l1_orders;
   std::vector<InstructionProfile> profile;
   std::vector<Issued> issues;
   std::vector<LineSeen> lines;
@@ -82,6 +98,8 @@ struct Outcome {
 };
 
 Outcome run(const Job& job);
+/// On the first job's machine. Whenever there is room, the earlier jobs' work-groups start first.
+std::vector<Outcome> run_together(const std::vector<Job>& jobs);
 
 /// Calls `check` with `job` in both modes, under every mechanism and scheduler, and with memory
 /// that answers at once or pushes back.

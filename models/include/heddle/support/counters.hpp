@@ -58,8 +58,9 @@ class Counters {
   };
 
   Counters() = default;
-  Counters(const Counters&) = delete;
-  Counters& operator=(const Counters&) = delete;
+  /// Only before any Counter is made.
+  Counters(Counters&&) = default;
+  Counters& operator=(Counters&&) = default;
 
   std::uint64_t total(const std::string& name) const { return entries_.at(name).total(); }
   CounterValues totals() const;

@@ -1,0 +1,42 @@
+#include "models/sm/issue_counters.hpp"
+
+#include <fmt/core.h>
+
+#include "models/sm/units.hpp"
+
+namespace heddle {
+
+IssueCounters::IssueCounters(Counters& counters) : counters_(counters) {
+  for (const char* name : work_names) {
+    issued_.emplace_back(counters, fmt::format("sm.issued.{}", name), "instructions",
+                         fmt::format("Warp instructions of the {} class", name));
+  }
+  for (const StallReason& reason : stall_reasons) {
+    stalls_.emplace_back(counters, fmt::format("stall.{}", reason.name), "slots",
+                         fmt::format("Empty issue slots: {}", reason.meaning));
+  }
+}
+
+void IssueCounters::publish(const Launch& launch, IssueCounts& counts) {
+  const Charge charge(counters_, launch.number);
+  std::uint64_t instructions = 0;
+  for (unsigned work = 0; work < issued_.size(); ++work) {
+    issued_[work] += counts.issued[work];
+    instructions += counts.issued[work];
+  }
+  warp_instructions_ += instructions;
+  thread_instructions_ += counts.threads;
+  flops_ += counts.flops;
+  if (launch.mode == Mode::timed) {
+    std::uint64_t empty_slots = 0;
+    for (unsigned reason = 0; reason < stalls_.size(); ++reason) {
+      stalls_[reason] += counts.stalls[reason];
+      empty_slots += counts.stalls[reason];
+    }
+    slots_ += instructions + empty_slots;
+    forced_ += counts.forced_turns;
+  }
+  counts = {};
+}
+
+}  // namespace heddle

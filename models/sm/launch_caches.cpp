@@ -1,0 +1,56 @@
+#include "models/sm/launch_caches.hpp"
+
+#include <algorithm>
+
+namespace heddle {
+
+void LaunchCaches::begin_launch(ResidentLaunch& launch) {
+  std::erase_if(cached_code_, [](const auto& code) { return code.expired(); });
+  launch.code_is_new = std::ranges::none_of(
+      cached_code_, [&](const auto& code) { return code.lock() == launch.whole.code; });
+  if (!launch.code_is_new) return;
+  if (core_.residents.launches().size() == 1) {
+    core_.instruction_cache.clear();
+    cached_code_.clear();
+  }
+  cached_code_.push_back(launch.whole.code);
+}
+
+void LaunchCaches::visit(ResidentLaunch& launch) {
+  if (launch.has_visited) return;
+  const bool joins_others = has_visitors();
+  launch.has_visited = true;
+  if (joins_others) {
+    l1_->carve_out(shared_claim());
+    l1_->forget_global_lines();
+  } else {
+    l1_->begin_launch(shared_claim());
+  }
+  core_.constants.clear();
+  if (launch.whole.mode == Mode::fast) core_.l1_sketch.resize(l1_->capacity_lines());
+}
+
+void LaunchCaches::end_launch(ResidentLaunch& launch) {
+  if (!std::exchange(launch.has_visited, false) || !has_visitors()) return;
+  const unsigned lines = l1_->capacity_lines();
+  l1_->carve_out(shared_claim());
+  if (launch.whole.mode == Mode::fast && lines != l1_->capacity_lines()) {
+    core_.l1_sketch.resize(l1_->capacity_lines());
+  }
+}
+
+bool LaunchCaches::has_visitors() const {
+  return std::ranges::any_of(core_.residents.launches(), &ResidentLaunch::has_visited);
+}
+
+unsigned LaunchCaches::shared_claim() const {
+  std::uint64_t bytes = 0;
+  for (const ResidentLaunch& launch : core_.residents.launches()) {
+    if (!launch.has_visited) continue;
+    bytes +=
+        launch.whole.occupancy.groups * core_.shape.shared_grant(launch.descriptor.shared_bytes);
+  }
+  return std::min<std::uint64_t>(bytes, core_.shape.shared_kb * 1024);
+}
+
+}  // namespace heddle
