@@ -97,7 +97,7 @@ inline Controller::Step Controller::next_burst() const {
   return best;
 }
 
-inline Controller::Step Controller::next_row_command() {
+[[gnu::always_inline]] inline Controller::Step Controller::next_row_command() {
   // Bursts in other banks can delay a row command only by taking the command bus.
   if (row_command_known_ && row_command_.cycle > now_) return row_command_;
   row_command_ = {};

@@ -6,7 +6,11 @@
 #include <stdexcept>
 #include <utility>
 
+#include "heddle/registers/registers.h"
+
 namespace heddle {
+
+static_assert(Counters::accounts > HEDDLE_DISPATCH_SLOTS);
 
 std::uint64_t Tally::operator[](const std::string& name) const {
   if (counters_ == nullptr) throw std::out_of_range(name);

@@ -45,6 +45,7 @@ const Requester::Result& Requester::post(const Message& access, double delay) {
   if (access.sectors != 0) {
     auto* const line = new LineAccess;
     line->sectors = access.sectors;
+    line->payer = access.payer;
     line->whole = access.whole;
     line->atomic_turns = access.atomic_turns;
     line->origin = {.pc = access.pc,

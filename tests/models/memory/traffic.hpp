@@ -30,6 +30,7 @@ struct Message {
   bool is_private = false;
   std::uint32_t pc = 0;
   isa::CacheHint hint = isa::CacheHint::none;
+  Payer payer = no_launch;
 };
 
 Message load(std::uint64_t address, std::uint8_t sectors = 0xF);

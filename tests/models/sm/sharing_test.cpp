@@ -184,6 +184,19 @@ TEST(OwnCounters, LaunchesUnderWayShareTheIdleSlots) {
   EXPECT_EQ(outcomes[1].own_counters.at("sm.warp_cycles"), 1500U);
 }
 
+TEST(OwnCounters, ASchedulersOwnGoToTheLaunchOfTheWarp) {
+  // Every load misses here, so ccws finds that each but a warp's first has lost its line.
+  const auto reloading = [](unsigned loads) {
+    return Job{
+        .source = "setup; .rept " + std::to_string(loads) + "; lw t0, 0(s2); .endr; put t0; ret",
+        .settings = {{"sm.scheduler", "ccws"}, {"sm.schedulers", "1"}},
+        .memory_capacity = 1};
+  };
+  const std::vector<Outcome> outcomes = run_together({reloading(4), reloading(9)});
+  EXPECT_EQ(outcomes[0].own_counters.at("ccws.lost_locality"), 3U);
+  EXPECT_EQ(outcomes[1].own_counters.at("ccws.lost_locality"), 8U);
+}
+
 /// A register file that makes the SM run in a thread, and holds it in the middle of each cycle.
 struct WaitingTarget : sc_core::sc_module {
   tlm_utils::simple_target_socket<WaitingTarget> socket{"socket"};
