@@ -15,9 +15,16 @@ CopyPort::CopyPort(const sc_core::sc_module_name& name, const Setup& setup,
       vram_bytes_(vram_bytes),
       invalidate_(std::move(invalidate)),
       window_(channels * setup.config.integer("memory.copy_window", 32, {1, 1024}, "blocks",
-                                              "Blocks of a copy under way, for each channel")) {}
+                                              "Blocks of a copy under way, for each channel")) {
+  add_input("above");
+}
 
-Ticks CopyPort::serve(unsigned /*port*/, Payload& payload, Ticks time) {
+tlm::tlm_target_socket<>& CopyPort::add_input(const char* name) {
+  TimingTarget::Owner& owner = *this;
+  return inputs_.emplace_back(name, owner, inputs_.size()).socket;
+}
+
+Ticks CopyPort::serve(unsigned port, Payload& payload, Ticks time) {
   const std::uint64_t address = payload.get_address();
   const unsigned bytes = payload.get_data_length();
   if (address >= vram_bytes_ || bytes > vram_bytes_ - address) {
@@ -28,7 +35,7 @@ Ticks CopyPort::serve(unsigned /*port*/, Payload& payload, Ticks time) {
     payload.set_response_status(tlm::TLM_OK_RESPONSE);
     return time;
   }
-  chunks_.push_back({&payload, address, address + bytes, time});
+  chunks_.push_back({port, &payload, address, address + bytes, time});
   wake_at(time);
   return answer_later;
 }
@@ -43,7 +50,7 @@ void CopyPort::wake() {
     has_room = has_room && send_blocks(*chunk);
     if (chunk->next == chunk->end && chunk->unanswered == 0) {
       chunk->payload->set_response_status(tlm::TLM_OK_RESPONSE);
-      above_.answer(*chunk->payload, chunk->done);
+      inputs_[chunk->input].answer(*chunk->payload, chunk->done);
       chunk = chunks_.erase(chunk);
     } else {
       ++chunk;

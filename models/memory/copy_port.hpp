@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <list>
 
@@ -11,8 +12,8 @@
 
 namespace heddle {
 
-/// The copy engine's way into DRAM, past the caches. It cuts transactions of any length into
-/// blocks, in order of arrival, and keeps a window of them under way.
+/// The copy engines' and the VRAM BAR's way into DRAM, past the caches. It cuts transactions of any
+/// length into blocks, in order of arrival, and keeps a window of them under way.
 class CopyPort : public Sleeper, private TimingTarget::Owner, private TimingInitiator::Owner {
  public:
   /// Called for each piece that is written, which lies within one block.
@@ -21,11 +22,14 @@ class CopyPort : public Sleeper, private TimingTarget::Owner, private TimingInit
   CopyPort(const sc_core::sc_module_name& name, const Setup& setup, const ModeSelector& mode,
            std::uint64_t vram_bytes, unsigned channels, Invalidate invalidate);
 
-  tlm::tlm_target_socket<>& above() { return above_.socket; }
+  tlm::tlm_target_socket<>& above() { return inputs_.front().socket; }
+  /// A further way in, which belongs to the module that is being built.
+  tlm::tlm_target_socket<>& add_input(const char* name);
   tlm::tlm_initiator_socket<>& below() { return below_.socket; }
 
  private:
   struct Chunk {
+    unsigned input;
     Payload* payload;
     std::uint64_t next;  ///< the first address not yet sent
     std::uint64_t end;
@@ -47,7 +51,7 @@ class CopyPort : public Sleeper, private TimingTarget::Owner, private TimingInit
   Ticks last_sent_ = 0;
   std::list<Chunk> chunks_;
   PacketPool packets_;
-  TimingTarget above_{"above", *this};
+  std::deque<TimingTarget> inputs_;
   TimingInitiator below_{"below", *this};
 };
 

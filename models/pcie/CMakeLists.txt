@@ -1,4 +1,4 @@
 heddle_library(pcie
-  SOURCES configuration_space.cpp dma_arbiter.cpp endpoint.cpp link.cpp packet_timing.cpp
-          root_complex.cpp
+  SOURCES bridge.cpp configuration_space.cpp dma_arbiter.cpp endpoint.cpp link.cpp packet_format.cpp
+          packet_timing.cpp root_complex.cpp switch.cpp switch_timing.cpp vram_window.cpp
   USES heddle::support)

@@ -1,5 +1,7 @@
 #include "models/pcie/dma_arbiter.hpp"
 
+#include "models/pcie/passage.hpp"
+
 namespace heddle {
 namespace {
 
@@ -24,6 +26,13 @@ DmaArbiter::DmaArbiter(const sc_core::sc_module_name& name, Config& config)
   SC_METHOD(send_responses);
   sensitive << response_due_;
   dont_initialize();
+}
+
+/// A thread has waited for the end of its own writes.
+void DmaArbiter::transport(int /*master*/, Payload& payload, sc_core::sc_time& delay) {
+  Independent independent;
+  const Attached attached(payload, independent);
+  out->b_transport(payload, delay);
 }
 
 void DmaArbiter::invalidate(sc_dt::uint64 first, sc_dt::uint64 last) {

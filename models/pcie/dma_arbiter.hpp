@@ -14,8 +14,8 @@
 namespace heddle {
 
 /// Joins the card's bus masters into one stream of blocking calls. Engines with threads pass
-/// straight through. The SMs' non-blocking requests are taken in order, many at a time, and
-/// END_REQ is withheld while the queue is full.
+/// straight through, and their reads go between others' writes. The SMs' non-blocking requests are
+/// taken in order, many at a time, and END_REQ is withheld while the queue is full.
 class DmaArbiter : public sc_core::sc_module {
  public:
   tlm_utils::multi_passthrough_target_socket<DmaArbiter> masters{"masters"};
@@ -39,9 +39,7 @@ class DmaArbiter : public sc_core::sc_module {
     bool open = false;
   };
 
-  void transport(int /*master*/, Payload& payload, sc_core::sc_time& delay) {
-    out->b_transport(payload, delay);
-  }
+  void transport(int master, Payload& payload, sc_core::sc_time& delay);
   unsigned debug(int /*master*/, Payload& payload) { return out->transport_dbg(payload); }
   bool direct(int /*master*/, Payload& payload, tlm::tlm_dmi& dmi) {
     return out->get_direct_mem_ptr(payload, dmi);

@@ -8,12 +8,14 @@
 
 #include "heddle/pcie/payload.hpp"
 #include "heddle/pcie_config/config_space.h"
+#include "heddle/support/atomic_op.hpp"
 #include "models/pcie/link.hpp"
+#include "models/pcie/passage.hpp"
+#include "models/support/on_behalf.hpp"
 
 namespace heddle {
 namespace {
 
-constexpr unsigned smallest_packet_limit = 128;
 constexpr std::uint64_t smallest_bar = 4096;
 constexpr unsigned payload_bits = HEDDLE_PCI_SIZE_FIELD << HEDDLE_PCI_PAYLOAD_SHIFT;
 constexpr unsigned read_request_bits = HEDDLE_PCI_SIZE_FIELD << HEDDLE_PCI_READ_REQUEST_SHIFT;
@@ -21,33 +23,7 @@ constexpr Range<unsigned> injection_range{0, 1U << 30};
 /// An injected fault flips this bit of an address, which no host has memory behind.
 constexpr std::uint64_t bad_address_bit = 1ULL << 62;
 
-unsigned size_field(unsigned bytes) { return std::countr_zero(bytes / smallest_packet_limit); }
-
-unsigned size_in(unsigned control, unsigned shift, unsigned most) {
-  return std::min(smallest_packet_limit << (control >> shift & HEDDLE_PCI_SIZE_FIELD), most);
-}
-
 std::uint64_t bar_size(std::uint64_t bytes) { return std::bit_ceil(std::max(bytes, smallest_bar)); }
-
-const char* kind_of(const tlm::tlm_generic_payload& payload) {
-  return payload.is_write() ? "write" : "read";
-}
-
-/// Gives a payload another address for as long as this lives.
-class Readdressed {
- public:
-  Readdressed(tlm::tlm_generic_payload& payload, std::uint64_t address)
-      : payload_(payload), original_(payload.get_address()) {
-    payload.set_address(address);
-  }
-  ~Readdressed() { payload_.set_address(original_); }
-  Readdressed(const Readdressed&) = delete;
-  Readdressed& operator=(const Readdressed&) = delete;
-
- private:
-  tlm::tlm_generic_payload& payload_;
-  std::uint64_t original_;
-};
 
 }  // namespace
 
@@ -66,11 +42,12 @@ Endpoint::Endpoint(const sc_core::sc_module_name& name, const Setup& setup, Link
           "Corrupt the address of this DMA access, counting from 1; 0 for none")),
       interrupts_(setup.counters, "pcie.interrupts", "messages", "MSIs sent"),
       dma_accesses_(setup.counters, "pcie.dma_accesses", "accesses",
-                    "Reads and writes of host memory that the card sent over the link"),
+                    "Reads, writes and atomics that the card sent to the host or to a peer"),
+      atomics_(setup.counters, "pcie.atomics", "accesses", "Those of them that were AtomicOps"),
       blocked_dma_(setup.counters, "pcie.blocked_dma", "accesses",
-                   "DMA and MSIs dropped because bus mastering was off"),
+                   "DMA and MSIs dropped because bus mastering, or AtomicOps, were off"),
       unsupported_requests_(setup.counters, "pcie.unsupported_requests", "accesses",
-                            "Host accesses that no enabled BAR claimed"),
+                            "Accesses that reached the card and that no enabled BAR claimed"),
       resets_(setup.counters, "pcie.resets", "resets", "Function-level resets"),
       bars_{{{registers, HEDDLE_PCI_BAR_REGISTERS, 0, bar_size(device_.register_bytes)},
              {vram, HEDDLE_PCI_BAR_VRAM, HEDDLE_PCI_BAR_64_BIT | HEDDLE_PCI_BAR_PREFETCHABLE,
@@ -143,6 +120,8 @@ void Endpoint::reset_space() {
       {HEDDLE_PCI_DEVICE_STATUS, 2, 0, 0, HEDDLE_PCI_UNSUPPORTED_REQUEST},
       {HEDDLE_PCI_LINK_CAPABILITIES, 4, link},
       {HEDDLE_PCI_LINK_STATUS, 2, link},
+      {HEDDLE_PCI_DEVICE_CAPABILITIES_2, 4, HEDDLE_PCI_COMPLETES_ATOMICS},
+      {HEDDLE_PCI_DEVICE_CONTROL_2, 2, 0, HEDDLE_PCI_REQUEST_ATOMICS},
       {HEDDLE_PCI_LINK_CAPABILITIES_2, 4, ((1U << shape_.generation) - 1) << 1},
 
       {HEDDLE_PCI_LINE, 3, HEDDLE_PCI_CAPABILITY_VENDOR | line_capability_bytes << 16},
@@ -161,10 +140,7 @@ void Endpoint::follow_space() {
     device_.reset();
   }
 
-  const unsigned control = space_.get(HEDDLE_PCI_DEVICE_CONTROL, 2);
-  link_.set_limits({size_in(control, HEDDLE_PCI_PAYLOAD_SHIFT, shape_.max_payload),
-                    size_in(control, HEDDLE_PCI_READ_REQUEST_SHIFT, HEDDLE_PCI_CONFIG_BYTES),
-                    (control & HEDDLE_PCI_EXTENDED_TAGS) != 0});
+  link_.set_limits(limits_in(space_.get(HEDDLE_PCI_DEVICE_CONTROL, 2), shape_.max_payload));
 
   const unsigned before = std::exchange(command_, space_.get(HEDDLE_PCI_COMMAND, 2));
   const unsigned turned_off = before & ~command_;
@@ -253,11 +229,16 @@ void Endpoint::invalidate_bar(int index, sc_dt::uint64 first, sc_dt::uint64 last
 }
 
 bool Endpoint::may_master(Payload& payload) {
-  if ((command_ & HEDDLE_PCI_COMMAND_MASTER) != 0) return true;
-  ++blocked_dma_;
+  const bool masters = (command_ & HEDDLE_PCI_COMMAND_MASTER) != 0;
+  if (masters && (AtomicOp::of(payload) == nullptr ||
+                  space_.has(HEDDLE_PCI_DEVICE_CONTROL_2, HEDDLE_PCI_REQUEST_ATOMICS))) {
+    return true;
+  }
+  blocked_dma_.add_for(payer_of(payload));
   if (!std::exchange(warned_of_mastering_, true)) {
-    warn(fmt::format("a DMA {} at {:#x} was dropped: bus mastering is off in the command register",
-                     kind_of(payload), payload.get_address()));
+    warn(fmt::format("a DMA {} at {:#x} was dropped: {}", kind_of(payload), payload.get_address(),
+                     masters ? "AtomicOp requests are off in Device Control 2"
+                             : "bus mastering is off in the command register"));
   }
   master_abort(payload, tlm::TLM_GENERIC_ERROR_RESPONSE);
   return false;
@@ -265,7 +246,8 @@ bool Endpoint::may_master(Payload& payload) {
 
 void Endpoint::transport_dma(Payload& payload, sc_core::sc_time& delay) {
   if (!may_master(payload)) return;
-  ++dma_accesses_;
+  dma_accesses_.add_for(payer_of(payload));
+  if (AtomicOp::of(payload) != nullptr) atomics_.add_for(payer_of(payload));
   const bool corrupt = dma_accesses_.value() == bad_dma_;
   if (corrupt) {
     warn(fmt::format("inject.bad_dma: the {} of {} bytes at {:#x} goes astray", kind_of(payload),

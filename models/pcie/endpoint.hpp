@@ -37,7 +37,7 @@ class Endpoint : public sc_core::sc_module {
   /// What the BARs lead to, by offset.
   tlm_utils::simple_initiator_socket_tagged<Endpoint> registers{"registers"};
   tlm_utils::simple_initiator_socket_tagged<Endpoint> vram{"vram"};
-  /// The card's accesses to host memory, by bus address.
+  /// The card's accesses to host memory and to its peers, by bus address.
   tlm_utils::simple_target_socket<Endpoint> master{"master"};
 
   /// The legacy interrupt, for hosts that leave MSI off.
@@ -92,6 +92,7 @@ class Endpoint : public sc_core::sc_module {
   const unsigned bad_dma_;
   Counter interrupts_;
   Counter dma_accesses_;
+  Counter atomics_;
   Counter blocked_dma_;
   Counter unsupported_requests_;
   Counter resets_;

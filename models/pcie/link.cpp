@@ -3,12 +3,19 @@
 #include <algorithm>
 
 #include "heddle/pcie/payload.hpp"
+#include "heddle/support/atomic_op.hpp"
+#include "models/pcie/passage.hpp"
+#include "models/support/on_behalf.hpp"
 
 namespace heddle {
 
 Link::Link(const sc_core::sc_module_name& name, const Setup& setup, const ModeSelector& mode,
            Listeners listeners)
-    : sc_module(name), mode_(mode), listeners_(listeners), timing_(setup.config, setup.counters) {
+    : sc_module(name),
+      counters_(setup.counters),
+      mode_(mode),
+      listeners_(listeners),
+      timing_(setup.config, setup.counters) {
   host_config.register_b_transport(this, &Link::transport_config);
   host_config.register_transport_dbg(this, &Link::debug_config);
 
@@ -24,20 +31,29 @@ Link::Link(const sc_core::sc_module_name& name, const Setup& setup, const ModeSe
 }
 
 void Link::transport_config(Payload& payload, sc_core::sc_time& delay) {
-  carry(Toward::device, *device_config[0], false, payload, delay);
+  carry(Toward::device, *device_config[0], false, no_launch, payload, delay);
 }
 
 void Link::transport_memory(Payload& payload, sc_core::sc_time& delay) {
-  carry(Toward::device, *device_memory[0], payload.is_write(), payload, delay);
+  carry(Toward::device, *device_memory[0], payload.is_write(), no_launch, payload, delay);
 }
 
 void Link::transport_dma(Payload& payload, sc_core::sc_time& delay) {
-  carry(Toward::host, *host_dma[0], payload.is_write(), payload, delay);
+  const PacketFormat& format = timing_.format();
+  const std::uint64_t address = payload.get_address();
+  const unsigned bytes = payload.get_data_length();
+  Passage passage;
+  passage.limits = format.limits();
+  passage.wire_time =
+      (payload.is_write() ? format.writes(address, bytes) : format.completions(address, bytes))
+          .time;
+  const Attached attached(payload, passage);
+  carry(Toward::host, *host_dma[0], payload.is_write(), payer_of(payload), payload, delay);
+  if (payload.is_write()) delay += picoseconds_.time_of(passage.held);
 }
 
-void Link::carry(Toward way, Target& target, bool posted, Payload& payload,
+void Link::carry(Toward way, Target& target, bool posted, Payer payer, Payload& payload,
                  sc_core::sc_time& delay) {
-  const std::uint64_t address = payload.get_address();
   const unsigned bytes = payload.get_data_length();
   if (payload.get_command() == tlm::TLM_IGNORE_COMMAND || bytes == 0) {
     target.b_transport(payload, delay);
@@ -45,20 +61,17 @@ void Link::carry(Toward way, Target& target, bool posted, Payload& payload,
   }
 
   if (pointers_granted_ && mode_.now() != Mode::fast) withdraw_direct_access();
-  const Picoseconds start = after(delay);
   PacketTiming::Span span;
   if (posted) {
-    span = timing_.write(way, address, bytes, start);
+    {
+      const Charge charge(counters_, payer);
+      span = timing_.write(way, payload.get_address(), bytes, after(delay));
+    }
     delay = picoseconds_.until(span.last + timing_.latency());
     target.b_transport(payload, delay);
     delay = picoseconds_.until(span.last);
   } else {
-    delay = picoseconds_.until(timing_.request_arrival(way, start));
-    const Picoseconds arrival = after(delay);
-    target.b_transport(payload, delay);
-    const Picoseconds service = std::max(after(delay), arrival) - arrival;
-    span = payload.is_write() ? timing_.configure(start, service)
-                              : timing_.read(way, address, bytes, start, service);
+    span = ask(way, target, payer, payload, delay);
     delay = picoseconds_.until(span.last + timing_.latency());
   }
   if (mode_.now() != Mode::fast) payload.set_dmi_allowed(false);
@@ -68,6 +81,27 @@ void Link::carry(Toward way, Target& target, bool posted, Payload& payload,
     tracer->span(to_device ? "link to device" : "link to host", posted ? "write" : "completion",
                  picoseconds_.time_of(span.first), picoseconds_.time_of(span.last));
   }
+}
+
+PacketTiming::Span Link::ask(Toward way, Target& target, Payer payer, Payload& payload,
+                             sc_core::sc_time& delay) {
+  using Turn = PacketTiming::Turn;
+  const std::uint64_t address = payload.get_address();
+  const unsigned bytes = payload.get_data_length();
+  const AtomicOp* const atomic = AtomicOp::of(payload);
+  const bool is_independent = atomic == nullptr && payload.get_extension<Independent>() != nullptr;
+  const Turn turn = is_independent ? Turn::ahead : Turn::behind;
+
+  const Picoseconds start = after(delay);
+  delay = picoseconds_.until(timing_.request_arrival(way, start, turn));
+  const Picoseconds arrival = after(delay);
+  target.b_transport(payload, delay);
+  const Picoseconds service = std::max(after(delay), arrival) - arrival;
+
+  const Charge charge(counters_, payer);
+  if (payload.is_write()) return timing_.exchange(way, PacketFormat::word_bytes, 0, start, service);
+  if (atomic == nullptr) return timing_.read(way, address, bytes, start, service, turn);
+  return timing_.exchange(way, atomic->request_bytes(bytes), bytes, start, service);
 }
 
 Picoseconds Link::after(const sc_core::sc_time& delay) const {

@@ -47,11 +47,17 @@ class Link : public sc_core::sc_module {
   void invalidate_memory(sc_dt::uint64 first, sc_dt::uint64 last);
   void invalidate_dma(sc_dt::uint64 first, sc_dt::uint64 last);
 
-  void carry(Toward way, Target& target, bool posted, Payload& payload, sc_core::sc_time& delay);
+  /// `payer` is the launch of this card on whose behalf the access goes.
+  void carry(Toward way, Target& target, bool posted, Payer payer, Payload& payload,
+             sc_core::sc_time& delay);
+  /// Passes on an access that is not posted, and times its requests and completions.
+  PacketTiming::Span ask(Toward way, Target& target, Payer payer, Payload& payload,
+                         sc_core::sc_time& delay);
   bool grant(Target& target, Payload& payload, tlm::tlm_dmi& dmi);
   void withdraw_direct_access();
   Picoseconds after(const sc_core::sc_time& delay) const;
 
+  Counters& counters_;
   const ModeSelector& mode_;
   const Listeners listeners_;
   PacketTiming timing_;

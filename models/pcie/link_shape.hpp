@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 
+#include "heddle/pcie_config/config_space.h"
 #include "heddle/support/config.hpp"
 
 namespace heddle {
@@ -31,5 +34,22 @@ struct PacketLimits {
 
   bool operator==(const PacketLimits&) const = default;
 };
+
+inline constexpr unsigned smallest_packet_limit = 128;
+
+/// A packet's limit as configuration space holds it.
+inline unsigned size_field(unsigned bytes) {
+  return std::countr_zero(bytes / smallest_packet_limit);
+}
+
+inline PacketLimits limits_in(unsigned device_control, unsigned max_payload) {
+  const auto size_at = [&](unsigned shift, unsigned most) {
+    return std::min(smallest_packet_limit << (device_control >> shift & HEDDLE_PCI_SIZE_FIELD),
+                    most);
+  };
+  return {size_at(HEDDLE_PCI_PAYLOAD_SHIFT, max_payload),
+          size_at(HEDDLE_PCI_READ_REQUEST_SHIFT, HEDDLE_PCI_CONFIG_BYTES),
+          (device_control & HEDDLE_PCI_EXTENDED_TAGS) != 0};
+}
 
 }  // namespace heddle

@@ -6,11 +6,9 @@
 #include <vector>
 
 #include "heddle/support/counters.hpp"
-#include "models/pcie/link_shape.hpp"
+#include "models/pcie/packet_format.hpp"
 
 namespace heddle {
-
-using Picoseconds = std::uint64_t;
 
 enum class Toward { device, host };
 
@@ -18,11 +16,11 @@ constexpr Toward opposite(Toward way) {
   return way == Toward::device ? Toward::host : Toward::device;
 }
 
-/// Cuts accesses into packets and works out when each crosses the link, by arithmetic alone.
+/// Works out when each packet of an access crosses the link, by arithmetic alone.
 ///
-/// Each direction is a wire of its own. On it, nothing passes an earlier posted write; a write
-/// passes a read request that waits for a tag or a credit; and requests pass queued completions,
-/// which make up the time afterwards.
+/// Each direction is a wire of its own. On it, nothing passes an earlier posted write, unless it
+/// is a read that is `ahead`; a write passes a read request that waits for a tag or a credit; and
+/// requests pass queued completions. What has been passed makes up the time afterwards.
 class PacketTiming {
  public:
   /// When the packets that carry an access's data were on the wire.
@@ -31,21 +29,27 @@ class PacketTiming {
     Picoseconds last = 0;
   };
 
+  /// Where a read's requests go among the writes that are queued.
+  enum class Turn { behind, ahead };
+
   PacketTiming(Config& config, Counters& counters);
 
   void set_limits(const PacketLimits& limits);
+  const PacketFormat& format() const { return format_; }
 
   /// From the end of a packet at one side to its effect at the other.
   Picoseconds latency() const { return latency_; }
   /// When a read request made at `start` would reach its target. Reserves nothing.
-  Picoseconds request_arrival(Toward way, Picoseconds start) const;
+  Picoseconds request_arrival(Toward way, Picoseconds start, Turn turn = Turn::behind) const;
 
   Span write(Toward way, std::uint64_t address, std::uint64_t bytes, Picoseconds start);
   /// The requests go `way`, and the target takes `service` to answer each.
   Span read(Toward way, std::uint64_t address, std::uint64_t bytes, Picoseconds start,
-            Picoseconds service);
-  /// A configuration write, which is not posted: the span is that of its empty completion.
-  Span configure(Picoseconds start, Picoseconds service);
+            Picoseconds service, Turn turn = Turn::behind);
+  /// One request that carries data and is not posted, as a configuration write or an AtomicOp is.
+  /// The span is that of its completion.
+  Span exchange(Toward way, unsigned bytes_sent, unsigned bytes_back, Picoseconds start,
+                Picoseconds service);
 
  private:
   /// Credits or tags: units that come back in the order in which they were taken.
@@ -73,6 +77,7 @@ class PacketTiming {
     Pool tags;
     Counter packets;
     Counter payload_bytes;
+    TimeCounter busy;
     Picoseconds requests_end = 0;
     Picoseconds non_posted_end = 0;
     Picoseconds completions_end = 0;
@@ -80,10 +85,9 @@ class PacketTiming {
 
   Wire make_wire(Counters& counters, const std::string& end) const;
   Wire& wire(Toward way) { return wires_[static_cast<int>(way)]; }
-  Picoseconds duration(unsigned wire_bytes) const;
 
   static Picoseconds reserve_for_request(Wire& wire, Picoseconds ready, Picoseconds length);
-  Picoseconds send_non_posted(Wire& wire, unsigned payload, Picoseconds start);
+  Picoseconds send_non_posted(Wire& wire, unsigned payload, Picoseconds start, Turn turn);
   Span send_completion(Wire& wire, unsigned payload, Picoseconds ready);
 
   const LinkShape shape_;
@@ -96,8 +100,7 @@ class PacketTiming {
   Counter tag_stalls_;
 
   std::array<Wire, 2> wires_;
-  PacketLimits limits_;
-  std::uint64_t byte_time_ = 0;  ///< picoseconds, in fixed point
+  PacketFormat format_{shape_.generation, shape_.lanes};
 };
 
 }  // namespace heddle

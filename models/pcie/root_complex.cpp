@@ -4,6 +4,7 @@
 
 #include "heddle/pcie/payload.hpp"
 #include "heddle/pcie_config/config_space.h"
+#include "models/pcie/passage.hpp"
 
 namespace heddle {
 namespace {
@@ -20,8 +21,8 @@ std::uint64_t function_base(std::uint64_t address) {
 
 }  // namespace
 
-RootComplex::RootComplex(const sc_core::sc_module_name& name, std::uint64_t msi_address)
-    : sc_module(name), msi_address_(msi_address) {
+RootComplex::RootComplex(const sc_core::sc_module_name& name, std::uint64_t msi_address, Slot slot)
+    : sc_module(name), msi_address_(msi_address), slot_(slot) {
   ecam.register_b_transport(this, &RootComplex::transport_ecam);
   ecam.register_transport_dbg(this, &RootComplex::debug_ecam);
   window.register_b_transport(this, &RootComplex::transport_window);
@@ -42,13 +43,18 @@ RootComplex::RootComplex(const sc_core::sc_module_name& name, std::uint64_t msi_
   dont_initialize();
 }
 
+std::optional<std::uint64_t> RootComplex::in_slot(std::uint64_t ecam_offset) const {
+  if (function_base(ecam_offset) == card_base) return ecam_offset - card_base;
+  if (slot_ == Slot::bridge && ecam_offset >= HEDDLE_ECAM_OFFSET(1, 0, 0)) return ecam_offset;
+  return std::nullopt;
+}
+
 void RootComplex::transport_ecam(Payload& payload, sc_core::sc_time& delay) {
   const std::uint64_t address = payload.get_address();
   const std::uint64_t base = function_base(address);
-  if (base == card_base) {
-    payload.set_address(address - base);
+  if (const auto offset = in_slot(address)) {
+    const Readdressed readdressed(payload, *offset);
     config->b_transport(payload, delay);
-    payload.set_address(address);
   } else if (base == bridge_base) {
     // Clearing early could lose an interrupt that arrives in between.
     wait(std::exchange(delay, sc_core::SC_ZERO_TIME));
@@ -63,11 +69,10 @@ unsigned RootComplex::debug_ecam(Payload& payload) {
   const std::uint64_t address = payload.get_address();
   const std::uint64_t base = function_base(address);
   if (base == bridge_base) return bridge_.debug(payload, address - base);
-  if (base != card_base) return 0;
-  payload.set_address(address - base);
-  const unsigned bytes = config->transport_dbg(payload);
-  payload.set_address(address);
-  return bytes;
+  const auto offset = in_slot(address);
+  if (!offset) return 0;
+  const Readdressed readdressed(payload, *offset);
+  return config->transport_dbg(payload);
 }
 
 void RootComplex::transport_window(Payload& payload, sc_core::sc_time& delay) {

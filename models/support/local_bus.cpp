@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "heddle/support/atomic_op.hpp"
 #include "models/support/plain_payload.hpp"
 
 namespace heddle {
@@ -64,6 +65,10 @@ void LocalBus::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& de
     payload.set_response_status(tlm::TLM_COMMAND_ERROR_RESPONSE);
   } else if (payload.get_streaming_width() < payload.get_data_length()) {
     payload.set_response_status(tlm::TLM_BURST_ERROR_RESPONSE);
+  } else if (AtomicOp* const atomic = AtomicOp::of(payload);
+             atomic != nullptr && region->protection == Protection::writable) {
+    atomic->carry_out(payload, region->memory + offset);
+    delay += region->latency;
   } else {
     exchange(payload, region->memory + offset);
     delay += region->latency;

@@ -10,6 +10,7 @@
 #include "models/pcie/dma_arbiter.hpp"
 #include "models/pcie/endpoint.hpp"
 #include "models/pcie/link.hpp"
+#include "models/pcie/vram_window.hpp"
 #include "models/scheduler/schedulers.hpp"
 #include "models/support/sm_shape.hpp"
 #include "platforms/card/memory_system.hpp"
@@ -51,6 +52,7 @@ struct Card::Parts {
   MachineCore core;
   ControlBlock control;
   DmaArbiter arbiter;
+  VramWindow window;
   Link link;
   Endpoint endpoint;
 
@@ -62,6 +64,7 @@ struct Card::Parts {
         control("control", context, {mode, context.listeners(), memory.sketch.figures.l2_bytes},
                 firmware_of(options)),
         arbiter("arbiter", context.config),
+        window("window", context.config, memory.sketch.figures),
         link("link", context, mode, context.listeners()),
         endpoint("endpoint", context, link,
                  {.vendor_id = HEDDLE_PCI_VENDOR_ID,
@@ -71,7 +74,9 @@ struct Card::Parts {
                   .interrupt_requested = control.interrupt_requested(),
                   .reset = [this] { control.reset(); }}) {
     endpoint.registers.bind(control.registers);
-    endpoint.vram.bind(memory.vram.raw);
+    endpoint.vram.bind(window.bar);
+    window.bytes.bind(memory.vram.raw);
+    window.timing().bind(memory.add_copy_input("window_input"));
     arbiter.out.bind(endpoint.master);
 
     control.core.bind(core);

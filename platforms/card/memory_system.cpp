@@ -109,6 +109,10 @@ tlm::tlm_target_socket<>& MemorySystem::code(unsigned sm) {
 
 tlm::tlm_target_socket<>& MemorySystem::copies() { return parts_->copies.above(); }
 
+tlm::tlm_target_socket<>& MemorySystem::add_copy_input(const char* name) {
+  return parts_->copies.add_input(name);
+}
+
 tlm::tlm_initiator_socket<>& MemorySystem::external_dram() { return parts_->to_dram.output(0); }
 
 void add_memory_system_policies(PolicyRegistry& registry) {

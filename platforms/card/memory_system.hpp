@@ -34,6 +34,8 @@ class MemorySystem : public sc_core::sc_module {
   tlm::tlm_target_socket<>& code(unsigned sm);
   /// The copy engine's reads and writes, of any length. A write drops its lines from L2.
   tlm::tlm_target_socket<>& copies();
+  /// A further socket like copies(), which must then be bound.
+  tlm::tlm_target_socket<>& add_copy_input(const char* name);
   /// With DramModel::external only: bind it to a base-protocol target as large as VRAM. That gets
   /// reads and writes of up to 256 bytes of scratch data.
   tlm::tlm_initiator_socket<>& external_dram();

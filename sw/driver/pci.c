@@ -1,91 +1,86 @@
-/* Enumeration and configuration space. */
 #include "pci.h"
+
+#include "bridges.h"
 #include "heddle/driver/cards.h"
 #include "heddle/pcie_config/config_space.h"
-
-enum { DEVICES_ON_A_BUS = 32, BARS = 6, MAX_CAPABILITIES = 48 };
 
 /* PCI Express gives a function this long to reset itself. */
 #define FUNCTION_RESET_NS 100000000ull
 
+static struct heddle_function function_of(const struct heddle_device* device) {
+  return (struct heddle_function){&device->bus, device->function};
+}
+
 static uint32_t read_config(struct heddle_device* device, unsigned offset) {
-  return device->bus.config_read(device->bus.context, device->function, (uint16_t)offset);
+  return heddle_config_read(function_of(device), offset);
 }
 
 static void write_config(struct heddle_device* device, unsigned offset, uint32_t value) {
-  device->bus.config_write(device->bus.context, device->function, (uint16_t)offset, value);
+  heddle_config_write(function_of(device), offset, value);
 }
 
-/* 0 if the function has none. */
-static unsigned find_capability(struct heddle_device* device, unsigned id) {
-  unsigned offset = read_config(device, HEDDLE_PCI_CAPABILITIES) & 0xFC;
-  for (unsigned seen = 0; offset && seen < MAX_CAPABILITIES; ++seen) {
-    const uint32_t header = read_config(device, offset);
-    if ((header & 0xFF) == id) return offset;
-    offset = header >> 8 & 0xFC;
-  }
-  return 0;
+/* The offset of a register of the PCI Express capability. */
+static unsigned in_express(const struct heddle_device* device, enum heddle_pci_express name) {
+  return device->express + name - HEDDLE_PCI_EXPRESS;
 }
 
-unsigned heddle_count_cards(const struct heddle_bus* bus) {
-  unsigned found = 0;
-  for (unsigned place = 0; place < (bus->last_bus + 1u) * DEVICES_ON_A_BUS; ++place) {
-    found += bus->config_read(bus->context, (uint16_t)HEDDLE_PCI_FUNCTION(0, place, 0),
-                              HEDDLE_PCI_VENDOR) ==
-             (HEDDLE_PCI_DEVICE_ID << 16 | HEDDLE_PCI_VENDOR_ID);
+/* Returns how many cards it found, which is `most` at most, and gives the last. */
+static uint64_t search(const struct heddle_bus* bus, uint64_t most, uint16_t* last) {
+  heddle_set_up_bridges(bus);
+  uint64_t found = 0;
+  for (unsigned number = 0; number <= bus->last_bus; ++number) {
+    for (unsigned slot = 0; slot < HEDDLE_DEVICES_ON_A_BUS && found < most; ++slot) {
+      const struct heddle_function function = {bus, (uint16_t)HEDDLE_PCI_FUNCTION(number, slot, 0)};
+      if (!heddle_is_card(function)) continue;
+      *last = function.id;
+      ++found;
+    }
   }
   return found;
 }
 
-enum heddle_status heddle_pci_find(struct heddle_device* device, unsigned index) {
-  uint64_t found = 0;
-  for (unsigned bus = 0; bus <= device->bus.last_bus; ++bus) {
-    for (unsigned slot = 0; slot < DEVICES_ON_A_BUS; ++slot) {
-      device->function = (uint16_t)HEDDLE_PCI_FUNCTION(bus, slot, 0);
-      const uint32_t ids = read_config(device, HEDDLE_PCI_VENDOR);
-      if (ids == (HEDDLE_PCI_DEVICE_ID << 16 | HEDDLE_PCI_VENDOR_ID) && found++ == index) {
-        device->express = (uint16_t)find_capability(device, HEDDLE_PCI_CAPABILITY_EXPRESS);
-        return HEDDLE_OK;
-      }
-    }
-  }
-  return heddle_fail(device, HEDDLE_ERROR_NO_DEVICE, "there is no card %u: the bus has %u",
-                     (uint64_t)index, found);
+unsigned heddle_count_cards(const struct heddle_bus* bus) {
+  uint16_t last = 0;
+  return (unsigned)search(bus, UINT64_MAX, &last);
 }
 
-/* Sizes each BAR by the bits that it lets the host set, and places it at a multiple of its size. */
-static enum heddle_status place_bars(struct heddle_device* device) {
-  uint64_t next = device->bus.window_base;
-  for (unsigned bar = 0; bar < BARS; ++bar) {
-    const unsigned offset = HEDDLE_PCI_BAR_REGISTERS + 4 * bar;
-    write_config(device, offset, UINT32_MAX);
-    const uint32_t low = read_config(device, offset);
-    if (low == 0) continue;
-    const bool wide = low & HEDDLE_PCI_BAR_64_BIT;
-    if (wide) write_config(device, offset + 4, UINT32_MAX);
-    const uint64_t high = wide ? read_config(device, offset + 4) : UINT32_MAX;
-    const uint64_t bytes = -(high << 32 | (low & ~(uint32_t)HEDDLE_PCI_BAR_FLAGS));
+enum heddle_status heddle_pci_find(struct heddle_device* device, unsigned index) {
+  const uint64_t found = search(&device->bus, index + 1ull, &device->function);
+  if (found <= index) {
+    return heddle_fail(device, HEDDLE_ERROR_NO_DEVICE, "there is no card %u: the bus has %u",
+                       (uint64_t)index, found);
+  }
+  device->express =
+      (uint16_t)heddle_find_capability(function_of(device), HEDDLE_PCI_CAPABILITY_EXPRESS);
+  return HEDDLE_OK;
+}
 
-    const uint64_t address = heddle_round_up(next, bytes);
-    next = address + bytes;
-    if (next - device->bus.window_base > device->bus.window_bytes || (!wide && next > 1ull << 32)) {
+/* A reset clears the BARs, and this gives them the same addresses again. */
+static enum heddle_status place_bars(struct heddle_device* device) {
+  struct heddle_room memory;
+  struct heddle_room prefetchable;
+  heddle_find_rooms(function_of(device), &memory, &prefetchable);
+  for (unsigned number = 0; number < HEDDLE_BARS; ++number) {
+    const struct heddle_bar bar =
+        heddle_size_bar(function_of(device), HEDDLE_PCI_BAR_REGISTERS + 4 * number);
+    if (bar.bytes == 0) continue;
+    uint64_t address = 0;
+    if (!(bar.prefetchable &&
+          heddle_place_bar(function_of(device), bar, &prefetchable, &address)) &&
+        !heddle_place_bar(function_of(device), bar, &memory, &address)) {
       return heddle_fail(device, HEDDLE_ERROR_NO_DEVICE,
                          "BAR %u, of %x bytes%s, does not fit the window of %x bytes at %x",
-                         (uint64_t)bar, bytes, wide ? "" : " below 4 GiB", device->bus.window_bytes,
-                         device->bus.window_base);
+                         (uint64_t)number, bar.bytes, bar.wide ? "" : " below 4 GiB",
+                         device->bus.window_bytes, device->bus.window_base);
     }
-    write_config(device, offset, (uint32_t)address);
-    if (bar == 0) device->registers = address;
-    if (wide) {
-      write_config(device, offset + 4, (uint32_t)(address >> 32));
-      ++bar;
-    }
+    if (bar.offset == HEDDLE_PCI_BAR_REGISTERS) device->registers = address;
+    if (bar.wide) ++number;
   }
   return HEDDLE_OK;
 }
 
 enum heddle_status heddle_pci_enable(struct heddle_device* device) {
-  const unsigned msi = find_capability(device, HEDDLE_PCI_CAPABILITY_MSI);
+  const unsigned msi = heddle_find_capability(function_of(device), HEDDLE_PCI_CAPABILITY_MSI);
   if (!msi || !device->express) {
     return heddle_fail(device, HEDDLE_ERROR_NO_DEVICE, "the card lacks MSI or PCI Express");
   }
@@ -99,6 +94,7 @@ enum heddle_status heddle_pci_enable(struct heddle_device* device) {
   write_config(device, msi + HEDDLE_PCI_MSI_DATA - HEDDLE_PCI_MSI, device->bus.msi_data);
   const bool uses_msi = device->bus.msi_address != 0;
   write_config(device, msi, uses_msi ? (uint32_t)HEDDLE_PCI_MSI_ENABLE << 16 : 0);
+  write_config(device, in_express(device, HEDDLE_PCI_DEVICE_CONTROL_2), HEDDLE_PCI_REQUEST_ATOMICS);
   write_config(device, HEDDLE_PCI_COMMAND,
                HEDDLE_PCI_COMMAND_MEMORY | HEDDLE_PCI_COMMAND_MASTER |
                    (uses_msi ? HEDDLE_PCI_COMMAND_INTX_DISABLE : 0));
@@ -106,7 +102,7 @@ enum heddle_status heddle_pci_enable(struct heddle_device* device) {
 }
 
 void heddle_pci_reset(struct heddle_device* device) {
-  const unsigned offset = device->express + HEDDLE_PCI_DEVICE_CONTROL - HEDDLE_PCI_EXPRESS;
+  const unsigned offset = in_express(device, HEDDLE_PCI_DEVICE_CONTROL);
   const uint32_t control = read_config(device, offset) & 0xFFFF;
   write_config(device, offset, control | HEDDLE_PCI_FUNCTION_RESET);
   const uint64_t ready_ns = heddle_now_ns(device) + FUNCTION_RESET_NS;

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <systemc>
 #include <tlm>
 
@@ -12,10 +13,14 @@
 
 namespace heddle {
 
-/// The host's end of the link: one bus with a host bridge and a slot, laid out in config_space.h.
+/// The host's end of the link: bus 0, with a host bridge and a slot, laid out in config_space.h.
 /// A read that nothing claims gives all ones and no bus error, as enumeration expects.
 class RootComplex : public sc_core::sc_module {
  public:
+  /// What is in the slot. A bridge's `config` also gets the accesses to all other buses, by their
+  /// offsets in ECAM.
+  enum class Slot { card, bridge };
+
   /// The host's side. `ecam` takes offsets; the others carry bus addresses.
   tlm_utils::simple_target_socket<RootComplex> ecam{"ecam"};
   tlm_utils::simple_target_socket<RootComplex> window{"window"};
@@ -30,12 +35,15 @@ class RootComplex : public sc_core::sc_module {
   sc_core::sc_in<bool> intx{"intx"};
 
   /// A write by the card to the bus address `msi_address` is an interrupt.
-  RootComplex(const sc_core::sc_module_name& name, std::uint64_t msi_address);
+  RootComplex(const sc_core::sc_module_name& name, std::uint64_t msi_address,
+              Slot slot = Slot::card);
 
  private:
   SC_HAS_PROCESS(RootComplex);
   using Payload = tlm::tlm_generic_payload;
 
+  /// The address for `config`, if the access goes there.
+  std::optional<std::uint64_t> in_slot(std::uint64_t ecam_offset) const;
   void transport_ecam(Payload& payload, sc_core::sc_time& delay);
   unsigned debug_ecam(Payload& payload);
 
@@ -60,6 +68,7 @@ class RootComplex : public sc_core::sc_module {
   void drive_interrupt();
 
   const std::uint64_t msi_address_;
+  const Slot slot_;
   ConfigurationSpace bridge_;
   std::multimap<sc_core::sc_time, std::uint32_t> arriving_;  ///< pending bits, by arrival
   sc_core::sc_event pending_changed_;

@@ -11,9 +11,11 @@
 struct heddle_bus {
   void* context;
 
-  /* Buses 0 to `last_bus` are searched. Bridges, if any, are already set up. */
+  /* Buses 0 to `last_bus` are searched. Bridges that are set up stay as they are. If none is, and
+   * bus 0 has no card, the driver numbers their buses and shares the window out among them. */
   uint8_t last_bus;
-  /* Where the driver may place this card's BARs. Cards on one bus need separate windows. */
+  /* Where the driver may place this card's BARs, within what the bridge above it lets through.
+   * Cards that have no bridge each to themselves need separate windows. */
   uint64_t window_base;
   uint64_t window_bytes;
   /* The write by which the card interrupts this machine. With an address of 0 the card uses its
@@ -39,7 +41,7 @@ struct heddle_bus {
   uint64_t (*map)(void* context, void* memory, uint64_t bytes);
   void (*unmap)(void* context, uint64_t bus_address);
 
-  /* Sleeps until the card interrupts (true) or `timeout_ns` have passed (false). An interrupt that
+  /* Sleeps until a card interrupts (true) or `timeout_ns` have passed (false). An interrupt that
    * came since the last call counts, so none is lost. */
   bool (*wait_for_interrupt)(void* context, uint64_t timeout_ns);
   /* Nanoseconds since power-on, which is also the zero of the card's timestamps. */
