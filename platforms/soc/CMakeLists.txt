@@ -1,1 +1,1 @@
-heddle_library(soc SOURCES devices.cpp soc.cpp USES heddle::heddle)
+heddle_library(soc SOURCES devices.cpp soc.cpp USES heddle::backplane)

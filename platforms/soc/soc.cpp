@@ -11,33 +11,27 @@ namespace heddle {
 
 using sc_core::sc_time;
 
-Soc::Soc(const sc_core::sc_module_name& name, Context& context, ElfImage program,
-         const CardOptions& options, std::ostream& console)
+Soc::Soc(const sc_core::sc_module_name& name, const std::vector<Context*>& contexts,
+         ElfImage program, const CardOptions& options, std::ostream& console)
     : sc_module(name),
       WordDevice(8),
-      shape_{context},
+      shape_{*contexts.front()},
       program_(std::move(program)),
       core_("core", {shape_.clock_mhz, shape_.quantum_ns, program_.entry(), shape_.instructions}),
       uart_(console, plic_),
-      card_("card", context, options) {
+      backplane_(contexts, options, SOC_MSI_ADDRESS) {
   if (!ram_) throw std::bad_alloc();
   std::ranges::copy(program_.contents(SOC_RAM_BASE, ram_bytes_), ram_.get());
   map_devices();
 
   core_.bus.bind(bus_.socket);
-  ecam_.bind(root_complex_.ecam);
-  window_.bind(root_complex_.window);
-  root_complex_.memory.bind(dma_bus_.socket);
-  root_complex_.interrupt.bind(pcie_interrupt_);
-  root_complex_.config.bind(card_.config);
-  root_complex_.bars.bind(card_.bars);
-  root_complex_.intx.bind(intx_);
-  card_.dma.bind(root_complex_.dma);
-  card_.interrupt.bind(intx_);
+  ecam_.bind(backplane_.root_complex.ecam);
+  window_.bind(backplane_.root_complex.window);
+  backplane_.root_complex.memory.bind(dma_bus_.socket);
 
   SC_HAS_PROCESS(Soc);
   SC_METHOD(forward_interrupt);
-  sensitive << pcie_interrupt_;
+  sensitive << backplane_.interrupt;
   core_.start();
 }
 
@@ -125,9 +119,9 @@ std::string Soc::place(std::uint64_t pc) const {
 }
 
 void Soc::trace_signals(sc_core::sc_trace_file& file) {
-  sc_core::sc_trace(&file, pcie_interrupt_, "host.interrupt");
+  sc_core::sc_trace(&file, backplane_.interrupt, "host.interrupt");
   sc_core::sc_trace(&file, core_.asleep(), "host.asleep");
-  card_.trace_signals(file);
+  for (Card& card : backplane_.cards) card.trace_signals(file);
 }
 
 }  // namespace heddle

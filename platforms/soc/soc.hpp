@@ -12,18 +12,18 @@
 #include <span>
 #include <string>
 #include <systemc>
+#include <vector>
 
-#include "heddle/card/card.hpp"
-#include "heddle/pcie/root_complex.hpp"
 #include "models/cpu/core.hpp"
 #include "models/support/elf_image.hpp"
 #include "models/support/local_bus.hpp"
+#include "platforms/backplane/backplane.hpp"
 #include "platforms/soc/devices.hpp"
 #include "platforms/soc/soc_shape.hpp"
 
 namespace heddle {
 
-/// A RISC-V host with RAM, a UART, a timer, an interrupt controller and the card on PCI Express.
+/// A RISC-V host with RAM, a UART, a timer, an interrupt controller and cards on PCI Express.
 class Soc : public sc_core::sc_module, private WordDevice {
  public:
   /// How a run ended. `problem` is empty if the program ended it.
@@ -36,14 +36,15 @@ class Soc : public sc_core::sc_module, private WordDevice {
   std::function<void(std::uint64_t base, std::span<const std::byte> elf)> on_module;
   std::function<void(std::uint64_t tag)> on_submit;
 
-  /// Throws ElfError if `program` does not fit RAM.
-  Soc(const sc_core::sc_module_name& name, Context& context, ElfImage program,
+  /// It has a card for each of `contexts`. The first also holds the host's parameters. Throws
+  /// ElfError if `program` does not fit RAM.
+  Soc(const sc_core::sc_module_name& name, const std::vector<Context*>& contexts, ElfImage program,
       const CardOptions& options, std::ostream& console);
 
   /// Simulates until the program exits, or can never do so.
   Ending run();
 
-  Card& card() { return card_; }
+  std::deque<Card>& cards() { return backplane_.cards; }
   MachineCore& core() { return core_; }
   const ElfImage& program() const { return program_; }
   void trace_signals(sc_core::sc_trace_file& file);
@@ -52,7 +53,7 @@ class Soc : public sc_core::sc_module, private WordDevice {
   using Port = tlm_utils::simple_initiator_socket<Soc>;
 
   void map_devices();
-  void forward_interrupt() { plic_.set_level(SOC_SOURCE_PCIE, pcie_interrupt_.read()); }
+  void forward_interrupt() { plic_.set_level(SOC_SOURCE_PCIE, backplane_.interrupt.read()); }
   std::string place(std::uint64_t pc) const;
 
   /// The simulator's own registers.
@@ -74,10 +75,7 @@ class Soc : public sc_core::sc_module, private WordDevice {
   Uart uart_;
   Port ecam_{"ecam"};
   Port window_{"window"};
-  RootComplex root_complex_{"root_complex", SOC_MSI_ADDRESS};
-  Card card_;
-  sc_core::sc_signal<bool> intx_{"intx"};
-  sc_core::sc_signal<bool> pcie_interrupt_{"pcie_interrupt"};
+  Backplane backplane_;
 
   std::uint64_t module_elf_ = 0;
   std::uint64_t module_bytes_ = 0;

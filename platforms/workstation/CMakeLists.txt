@@ -1,2 +1,2 @@
 heddle_library(machine SOURCES bus_hooks.cpp host.cpp host_memory.cpp machine.cpp
-               USES heddle::heddle)
+               USES heddle::backplane)

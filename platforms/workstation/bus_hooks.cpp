@@ -27,7 +27,7 @@ Result BusHooks::hook(void* context, Arguments... arguments) {
 heddle_bus BusHooks::bus() {
   return {
       .context = this,
-      .last_bus = 0,
+      .last_bus = machine_.backplane.last_bus(),
       .window_base = Machine::window_base,
       .window_bytes = Machine::window_bytes,
       .msi_address = Machine::msi_address,

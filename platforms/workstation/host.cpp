@@ -29,7 +29,8 @@ Host::Host(const sc_core::sc_module_name& name, Config& config)
   SC_THREAD(take_steps);
 }
 
-/// Does what a BIOS would have done before time zero: allows the card its largest payload.
+/// Does what a BIOS would have done before time zero: allows the slot's function its largest
+/// payload. The driver does so for whatever lies behind a bridge.
 void Host::start_of_simulation() {
   std::uint16_t capabilities = 0;
   std::uint16_t control = 0;

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "heddle/pcie/payload.hpp"
+#include "heddle/support/atomic_op.hpp"
 #include "heddle/support/cycle.hpp"
 
 namespace heddle {
@@ -98,6 +99,10 @@ void HostMemory::transport(Payload& payload, sc_core::sc_time& delay) {
   }
 
   bool pinned = length <= memory.size();
+  if (AtomicOp* const atomic = AtomicOp::of(payload); atomic != nullptr && pinned) {
+    atomic->carry_out(payload, memory.data());
+    return;
+  }
   if (payload.get_byte_enable_ptr() == nullptr) {
     if (pinned) move_bytes(payload, memory.data(), length);
   } else {

@@ -13,7 +13,7 @@
 
 namespace heddle {
 
-/// The pinned parts of the process's memory, as the card sees them through an IOMMU. The bus
+/// The pinned parts of the process's memory, as the cards see them through an IOMMU. The bus
 /// addresses that it assigns depend on the order of the calls alone, so they are the same in every
 /// run.
 class HostMemory : public sc_core::sc_module {

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <systemc>
+#include <vector>
 
-#include "heddle/card/card.hpp"
-#include "heddle/pcie/root_complex.hpp"
+#include "platforms/backplane/backplane.hpp"
 #include "platforms/workstation/host.hpp"
 #include "platforms/workstation/host_memory.hpp"
 
@@ -20,17 +20,14 @@ class Machine : public sc_core::sc_module {
 
   Host host;
   HostMemory memory;
-  Card card;
+  Backplane backplane;
 
-  Machine(const sc_core::sc_module_name& name, Context& context, const CardOptions& options);
+  /// It has a card for each of `contexts`. The first also holds the host's parameters.
+  Machine(const sc_core::sc_module_name& name, const std::vector<Context*>& contexts,
+          const CardOptions& options);
 
   /// Adds the interrupt, doorbell and busy lines to a waveform.
   void trace_signals(sc_core::sc_trace_file& file);
-
- private:
-  RootComplex root_complex_{"root_complex", msi_address};
-  sc_core::sc_signal<bool> intx_{"intx"};
-  sc_core::sc_signal<bool> interrupt_{"interrupt"};
 };
 
 }  // namespace heddle

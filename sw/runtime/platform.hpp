@@ -8,6 +8,8 @@
 
 #include "heddle/driver/bus.h"
 
+struct heddle_paging;
+
 namespace heddle {
 
 /// Whatever holds the cards, as the runtimes see it. Any thread may call it, also from a static
@@ -19,6 +21,8 @@ class Platform {
   virtual const heddle_bus& bus() const = 0;
   /// They are all alike. Asking takes no simulated time.
   virtual unsigned card_count() const = 0;
+  /// A card's parameters and policies for managed memory, and where its migrations are reported.
+  virtual const heddle_paging& paging(unsigned card) const = 0;
 
   /// The preset, or the user's configuration file.
   virtual std::string gpu_name() const = 0;

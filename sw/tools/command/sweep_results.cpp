@@ -65,7 +65,8 @@ json::object for_each_row(const std::string& statistics, const json::object& com
         json::object row = common;
         flatten(++launches, "launch", row);
         for (const auto& [key, value] : launch) {
-          if (key != "status") flatten(value, key == "name" ? "kernel" : std::string(key), row);
+          if (key != "status" && key != "number")
+            flatten(value, key == "name" ? "kernel" : std::string(key), row);
         }
         visit(row);
       });
@@ -80,7 +81,11 @@ json::object survey(const Sweep& sweep, const Point& point, const RowVisitor& vi
   visit(common);
   if (outcome.state != Outcome::State::ok) return common;
   try {
-    common.insert({{"simulated_ns", 0}, {"firmware_instructions", 0}, {"copy_ns", 0}});
+    common.insert({{"simulated_ns", 0},
+                   {"firmware_instructions", 0},
+                   {"copy_ns", 0},
+                   {"busy_ns", nullptr},
+                   {"migration_ns", nullptr}});
     const json::object overview = for_each_row(sweep.statistics_of(point), common, visit);
     for (const char* key : {"simulated_ns", "firmware_instructions"})
       common[key] = overview.at(key);
@@ -89,6 +94,9 @@ json::object survey(const Sweep& sweep, const Point& point, const RowVisitor& vi
       copy_ns += number(sums.value().as_object(), "ns");
     }
     common["copy_ns"] = copy_ns;
+    if (const json::value* const time = overview.if_contains("time")) {
+      for (const char* key : {"busy_ns", "migration_ns"}) common[key] = time->at(key);
+    }
     return common;
   } catch (const std::exception& error) {
     forget_outcome(sweep, point);  // so that the next sweep runs it again

@@ -99,29 +99,37 @@ std::string invitation(const DebuggerOptions& options) {
 
 }  // namespace
 
-class Debugger::Parts final : public gdb::Target, public WarpProbe, public Observer {
+class Debugger::Parts final : public gdb::Target {
  public:
-  Parts(Context& context, Card& card, const DebuggerOptions& options)
-      : context_(context),
-        card_(card),
-        memory_{card.control(), card.control_core(), options.host},
-        warps_(card, SmShape{context.config}.warp_size, memory_, options.host != nullptr ? 3 : 2),
+  Parts(const std::vector<Context*>& contexts, std::vector<Card*> cards,
+        const DebuggerOptions& options)
+      : all_cards_(std::move(cards)),
+        census_{.next_thread = 1 + all_cards_.size() + (options.host != nullptr ? 1 : 0)},
         programs(options.folder),
         server(options.port, *this),
         invitation_(invitation(options)) {
+    for (Card* const card : all_cards_) {
+      const unsigned index = cards_.size();
+      cards_.emplace_back(*this, index, *contexts.at(index), *card, options.host);
+    }
     if (options.host != nullptr) {
-      cores_.emplace_back(*this, "host core", *options.host);
+      cores_.emplace_back(*this, "host core", *options.host, cards_.front().memory);
       programs.add_core_program("host", *options.host_program);
     }
-    cores_.emplace_back(*this, "control core", card.control_core());
-    programs.add_core_program("firmware", card.control().firmware());
-    programs.add_core_program("boot-rom", card.control().boot_rom());
+    for (ProbedCard& each : cards_) {
+      const std::string name =
+          each.number ? fmt::format("control core of card {}", *each.number) : "control core";
+      each.control_thread =
+          cores_.emplace_back(*this, name, each.card.control_core(), each.memory).thread;
+    }
+    programs.add_core_program("firmware", all_cards_.front()->control().firmware());
+    programs.add_core_program("boot-rom", all_cards_.front()->control().boot_rom());
     set_probes(true);
   }
 
   ~Parts() override {
     set_probes(false);
-    std::erase(context_.observers, this);
+    for (ProbedCard& each : cards_) std::erase(each.context.observers, &each);
   }
 
   void host_failed(const std::string& problem) {
@@ -130,11 +138,12 @@ class Debugger::Parts final : public gdb::Target, public WarpProbe, public Obser
 
  private:
   struct ProbedCore final : CoreProbe {
-    ProbedCore(Parts& parts, const char* name, MachineCore& probed)
+    ProbedCore(Parts& parts, const std::string& name, MachineCore& probed,
+               const gdb::CommonMemory& memory)
         : owner(parts),
           core(probed),
-          thread(std::make_shared<gdb::CoreThread>(parts.cores_.size() + 1, name, probed,
-                                                   parts.memory_)) {}
+          thread(std::make_shared<gdb::CoreThread>(parts.cores_.size() + 1, name, probed, memory)) {
+    }
 
     void before_instruction(const isa::Instruction& instruction) override {
       thread->between_instructions = true;
@@ -153,50 +162,75 @@ class Debugger::Parts final : public gdb::Target, public WarpProbe, public Obser
     const std::shared_ptr<gdb::CoreThread> thread;
   };
 
+  struct ProbedCard final : WarpProbe, Observer {
+    ProbedCard(Parts& parts, unsigned index, Context& its_context, Card& probed, MachineCore* host)
+        : owner(parts),
+          context(its_context),
+          card(probed),
+          number(parts.all_cards_.size() > 1 ? std::optional(index) : std::nullopt),
+          memory{probed, parts.all_cards_, host},
+          warps(probed, number, SmShape{context.config}.warp_size, memory, parts.census_) {}
+
+    void before_instruction(Warp& warp, const isa::Instruction& instruction) override {
+      owner.consult(warps.thread_of(warp), instruction);
+    }
+    void launch_started(const Launch& launch) override { warps.number_of(launch); }
+    void launch_finished(const Launch& launch) override { warps.launch_finished(launch); }
+    void faulted(const Launch& launch, const Fault& fault) override {
+      if (fault.kind == HEDDLE_FAULT_STRAY_LOAD) return;
+      if (owner.server.is_attached()) owner.stop_for_fault(*this, launch, fault);
+      if (fault.kind == HEDDLE_FAULT_LAUNCH) warps.launch_finished(launch);
+    }
+
+    Parts& owner;
+    Context& context;
+    Card& card;
+    const std::optional<unsigned> number;  ///< if there are several
+    const gdb::CommonMemory memory;
+    gdb::Warps warps;
+    std::shared_ptr<gdb::Thread> control_thread;
+  };
+
   void set_probes(bool on) {
     for (ProbedCore& each : cores_) each.core.set_probe(on ? &each : nullptr);
-    for (unsigned sm = 0; sm < card_.sm_count(); ++sm) card_.sm(sm).set_probe(on ? this : nullptr);
+    for (ProbedCard& each : cards_) {
+      for (unsigned sm = 0; sm < each.card.sm_count(); ++sm) {
+        each.card.sm(sm).set_probe(on ? &each : nullptr);
+      }
+    }
   }
 
   void consult(const std::shared_ptr<gdb::Thread>& thread, const isa::Instruction& instruction) {
     if (!invitation_.empty()) {
       SC_REPORT_INFO("heddle/gdb", ("waiting for " + std::exchange(invitation_, {})).c_str());
       // Last among the observers, so that a fault is on record before GDB can end the run.
-      context_.observers.push_back(this);
+      for (ProbedCard& each : cards_) each.context.observers.push_back(&each);
       server.attach(thread);
     }
     server.before_instruction(thread, instruction);
     if (!server.is_attached()) set_probes(false);
   }
 
-  void before_instruction(Warp& warp, const isa::Instruction& instruction) override {
-    consult(warps_.thread_of(warp), instruction);
-  }
-
-  void launch_started(const Launch& launch) override { warps_.launch_started(launch); }
-
-  void launch_finished(const Launch& /*launch*/) override {
-    warps_.launch_finished();
-    ++launches_;
-  }
-
-  void faulted(const Launch& launch, const Fault& fault) override {
-    if (fault.kind == HEDDLE_FAULT_STRAY_LOAD || !server.is_attached()) return;
-    for (const auto& thread : warps_.all()) thread->freeze();
+  void stop_for_fault(ProbedCard& card, const Launch& launch, const Fault& fault) {
+    for (const auto& thread : card.warps.all()) {
+      if (thread->belongs_to(launch)) thread->freeze();
+    }
     std::shared_ptr<gdb::Thread> thread;
-    if (!fault.sites.empty()) thread = warps_.select(fault.sites.front());
+    if (!fault.sites.empty()) thread = card.warps.select(launch, fault.sites.front());
 
     const heddle_launch& descriptor = launch.descriptor;
     const KernelElf elf(programs.kernels_at(descriptor.code));
-    server.stop_for_fault({thread ? thread : cores_.back().thread, signal_for(fault.kind),
-                           fault_report(fault, elf.function_at(descriptor.entry - descriptor.code),
-                                        launches_ + 1, elf, descriptor.code)});
+    const std::string kernel = elf.function_at(descriptor.entry - descriptor.code);
+    const FaultPlace place{kernel, card.warps.number_of(launch), card.number};
+    server.stop_for_fault({thread ? thread : card.control_thread, signal_for(fault.kind),
+                           fault_report(fault, place, elf, descriptor.code)});
   }
 
   gdb::Threads threads() override {
     gdb::Threads threads;
     for (const ProbedCore& each : cores_) threads.push_back(each.thread);
-    std::ranges::copy(warps_.all(), std::back_inserter(threads));
+    for (ProbedCard& each : cards_)
+      std::ranges::copy(each.warps.all(), std::back_inserter(threads));
     std::ranges::sort(threads, {}, &gdb::Thread::id);
     return threads;
   }
@@ -222,12 +256,10 @@ class Debugger::Parts final : public gdb::Target, public WarpProbe, public Obser
     return fmt::format("[{}]", warp->name());
   }
 
-  Context& context_;
-  Card& card_;
-  const gdb::CommonMemory memory_;
-  std::deque<ProbedCore> cores_;  ///< the control core comes last
-  gdb::Warps warps_;
-  std::uint64_t launches_ = 0;
+  const std::vector<Card*> all_cards_;
+  gdb::Census census_;
+  std::deque<ProbedCard> cards_;
+  std::deque<ProbedCore> cores_;  ///< the host's comes first
 
  public:
   gdb::Programs programs;
@@ -242,8 +274,17 @@ DebuggerOptions DebuggerOptions::of(const RunOptions& run, MachineCore* host,
   return {run.gdb_port, run.folder + "/gdb", host, host_program};
 }
 
-Debugger::Debugger(Context& context, Card& card, const DebuggerOptions& options)
-    : parts_(options.port == 0 ? nullptr : std::make_unique<Parts>(context, card, options)) {}
+Debugger::Debugger(Context& context, Card& card, const DebuggerOptions& options) {
+  if (options.port != 0)
+    parts_ = std::make_unique<Parts>(std::vector{&context}, std::vector{&card}, options);
+}
+
+Debugger::Debugger(const std::vector<Context*>& contexts, std::deque<Card>& cards,
+                   const DebuggerOptions& options) {
+  std::vector<Card*> places;
+  for (Card& card : cards) places.push_back(&card);
+  if (options.port != 0) parts_ = std::make_unique<Parts>(contexts, std::move(places), options);
+}
 
 Debugger::~Debugger() = default;
 

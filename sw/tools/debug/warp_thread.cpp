@@ -34,18 +34,24 @@ WarpThread::WarpThread(std::uint64_t number, Sm& sm, Warp& warp, const Facts& fa
     : Thread(number),
       sm_(sm),
       warp_(warp),
+      resident_(warp.launch),
+      launch_(&warp.launch->whole),
+      descriptor_(launch_->descriptor),
       group_(warp.group->id),
       index_(warp.index),
       facts_(facts) {}
 
 std::string WarpThread::name() const {
-  const unsigned axes = std::clamp(facts_.descriptor.dimensions, 1U, 3U);
+  const unsigned axes = std::clamp(descriptor_.dimensions, 1U, 3U);
   return fmt::format("group {} warp {} lane {}",
                      fmt::join(group_.begin(), group_.begin() + axes, ","), index_, lane);
 }
 
 std::string WarpThread::state() const {
-  return fmt::format("SM {}, {}", warp_.sm, has_ended() ? "ended" : state_of(isa::lane_bit(lane)));
+  std::string place = facts_.card ? fmt::format("card {}, ", *facts_.card) : "";
+  if (facts_.census.launches_running > 1) place += fmt::format("launch {}, ", facts_.launch_number);
+  return fmt::format("{}SM {}, {}", place, warp_.sm,
+                     has_ended() ? "ended" : state_of(isa::lane_bit(lane)));
 }
 
 std::string WarpThread::describe_lanes() const {
@@ -93,8 +99,8 @@ bool WarpThread::set_x(unsigned number, std::uint64_t value) {
 
 std::uint64_t WarpThread::local_id(unsigned axis) const {
   std::uint64_t thread = index_ * facts_.warp_size + lane;
-  for (unsigned lower = 0; lower < axis; ++lower) thread /= facts_.descriptor.group_size[lower];
-  return thread % facts_.descriptor.group_size[axis];
+  for (unsigned lower = 0; lower < axis; ++lower) thread /= descriptor_.group_size[lower];
+  return thread % descriptor_.group_size[axis];
 }
 
 std::optional<std::uint64_t> WarpThread::csr(unsigned number) const {
@@ -105,7 +111,7 @@ std::optional<std::uint64_t> WarpThread::csr(unsigned number) const {
   if (number - axis == HEDDLE_CSR_LOCAL_ID) return local_id(axis);
   if (number - axis == HEDDLE_CSR_GROUP_ID) return group_[axis];
   if (number - axis != HEDDLE_CSR_GLOBAL_ID) return std::nullopt;
-  const heddle_launch& launch = facts_.descriptor;
+  const heddle_launch& launch = descriptor_;
   return launch.global_offset[axis] + std::uint64_t{group_[axis]} * launch.group_size[axis] +
          local_id(axis);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "models/sm/sm.hpp"
@@ -9,20 +10,32 @@
 
 namespace heddle::gdb {
 
+/// What is counted over all cards.
+struct Census {
+  std::uint64_t next_thread;
+  std::uint64_t launches_started = 0;
+  unsigned launches_running = 0;
+};
+
 /// One warp of one work-group, as a thread. It outlives the warp, whose slot passes on to another.
 class WarpThread final : public Thread {
  public:
   struct Facts {
     const CommonMemory& memory;
     unsigned warp_size;
-    heddle_launch descriptor;
+    const Census& census;
+    std::optional<unsigned> card;  ///< if there are several
+    std::uint64_t launch_number;
     std::uint64_t group_number;  ///< not 0, and no other work-group's
   };
 
   WarpThread(std::uint64_t number, Sm& sm, Warp& warp, const Facts& facts);
 
   /// Whether its slot still holds the same warp.
-  bool is_resident() const { return !over_ && warp_.group->id == group_; }
+  bool is_resident() const {
+    return !over_ && warp_.launch == resident_ && warp_.group->id == group_;
+  }
+  bool belongs_to(const Launch& launch) const { return &launch == launch_; }
   /// The launch has ended.
   void retire() { over_ = true; }
   /// Shows waiting lanes at the instruction that holds them, since they will never get past it.
@@ -52,6 +65,10 @@ class WarpThread final : public Thread {
 
   Sm& sm_;
   Warp& warp_;
+  // Only to compare with: both may be gone.
+  const ResidentLaunch* const resident_;
+  const Launch* const launch_;
+  const heddle_launch descriptor_;
   const GroupId group_;
   const unsigned index_;
   const Facts facts_;

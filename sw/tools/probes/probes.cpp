@@ -29,34 +29,40 @@ void print_report(const sc_core::sc_report& report, const sc_core::sc_actions& a
 /// Hands each line to its file as soon as it is whole.
 class LogStream final : private std::stringbuf, public std::ostream {
  public:
-  LogStream(const std::string& path, const RunFolder& run)
-      : std::ostream(this), file_(path, run, Output::register_log) {
+  LogStream(std::shared_ptr<ResultFile> file, std::string prefix)
+      : std::ostream(this), file_(std::move(file)), prefix_(std::move(prefix)) {
     setf(unitbuf);
   }
 
  private:
   int sync() override {
     if (!view().ends_with('\n')) return 0;
-    file_.append(view());
+    file_->append(prefix_ + std::stringbuf::str());
     str("");
     return 0;
   }
 
-  ResultFile file_;
+  const std::shared_ptr<ResultFile> file_;
+  const std::string prefix_;
 };
 
 }  // namespace
 
 void report_to_standard_error() { sc_core::sc_report_handler::set_handler(print_report); }
 
-Probes::Probes(const Session& session, ControlBlock& control) {
+Probes::Probes(const Session& session, std::deque<Card>& cards) {
   if (!session.folder()) return;
   const ProcessFolder& folder = *session.folder();
   if (const std::string& log = session.options().register_log; !log.empty()) {
     // Whoever names a terminal or a pipe wants to watch.
-    register_log_ = std::make_unique<LogStream>(
-        is_written_in_place(log) ? log : folder.register_log(), folder.run);
-    control.log_registers(*register_log_);
+    const auto file = std::make_shared<ResultFile>(
+        is_written_in_place(log) ? log : folder.register_log(), folder.run, Output::register_log);
+    for (Card& card : cards) {
+      const std::string prefix =
+          cards.size() > 1 ? fmt::format("card {} ", register_logs_.size()) : "";
+      register_logs_.push_back(std::make_unique<LogStream>(file, prefix));
+      card.control().log_registers(*register_logs_.back());
+    }
   }
   if (!session.options().vcd.empty()) waveform_ = std::make_unique<Waveform>(folder);
 }

@@ -1,14 +1,16 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <ostream>
 #include <systemc>
+#include <vector>
 
 #include "sw/tools/probes/waveform.hpp"
 
 namespace heddle {
 
-class ControlBlock;
+class Card;
 class Session;
 
 /// Standard output is the program's, so this sends the model's reports to standard error. An error
@@ -20,7 +22,7 @@ void report_to_standard_error();
 class Probes {
  public:
   /// Call it before simulation starts.
-  Probes(const Session& session, ControlBlock& control);
+  Probes(const Session& session, std::deque<Card>& cards);
 
   /// For the platform to add its lines to; null if there is none.
   sc_core::sc_trace_file* waveform() const { return waveform_.get(); }
@@ -28,7 +30,7 @@ class Probes {
   void close_waveform();
 
  private:
-  std::unique_ptr<std::ostream> register_log_;
+  std::vector<std::unique_ptr<std::ostream>> register_logs_;  ///< by card, into one file
   std::unique_ptr<Waveform> waveform_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/json/value.hpp>
+#include <cstdint>
 #include <iosfwd>
 #include <string>
 
@@ -21,6 +22,11 @@ void write_json(std::ostream& out, const json::value& value, unsigned levels = 0
 
 /// A string without its quotes, nothing for null, and anything else as JSON.
 std::string text_of(const json::value& value);
+
+/// A number that is not negative; 0 for null.
+inline std::uint64_t whole_number(const json::value& value) {
+  return value.is_null() ? 0 : value.to_number<std::uint64_t>();
+}
 
 /// The member `key` as a number; 0 if it is null. Throws std::out_of_range if it is absent, so that
 /// a renamed counter cannot pass for one that stayed at 0.

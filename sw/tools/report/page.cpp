@@ -1,12 +1,18 @@
 #include "sw/tools/report/page.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
 #include <sstream>
 
 #include "models/support/stall.hpp"
 #include "sw/tools/files/files.hpp"
 #include "sw/tools/report/json.hpp"
 #include "sw/tools/report/statistics.hpp"
-#include "sw/tools/report/summary.hpp"
+#include "sw/tools/report/time_verdict.hpp"
 
 namespace heddle {
 namespace {
@@ -78,26 +84,74 @@ class Bars {
   std::size_t spans_a_bar_ = 1;
 };
 
-using Rows = std::map<std::string, Bars>;
+/// The timeline: for each card, a row for each direction of copy, each stream's kernels, and
+/// migration.
+class Rows {
+ public:
+  EntryVisitor adder() {
+    return [this](std::string_view list, const json::object& entry) { add(list, entry); };
+  }
 
-EntryVisitor adding_to(Rows& rows) {
-  return [&rows](std::string_view list, const json::object& entry) {
-    if (list == "kernels") {
-      rows["kernels"].add(entry.at("name"), entry);
-    } else {
-      rows[text_of(entry.at("direction"))].add(entry.at("direction"), entry);
+  json::array to_json() const {
+    json::array rows;
+    for (const auto& [place, bars] : rows_) {
+      const std::string kind = kinds.at(place.kind);
+      std::string name = kind;
+      if (kind == "kernels" && streams_.at(place.card).size() > 1) {
+        name = place.stream == other_streams ? "other streams"
+                                             : fmt::format("stream {}", place.stream);
+      }
+      if (rows_.rbegin()->first.card > 0) name = fmt::format("card {}, {}", place.card, name);
+      rows.push_back({{"row", name}, {"kind", kind}, {"bars", bars.to_json()}});
     }
+    return rows;
+  }
+
+ private:
+  static constexpr std::array kinds{"to_device", "from_peer", "migration",  "kernels",
+                                    "on_device", "to_peer",   "from_device"};
+  static constexpr std::size_t most_streams = 8;
+  static constexpr std::uint64_t other_streams = UINT64_MAX;
+
+  struct Place {
+    std::uint64_t card;
+    std::size_t kind;
+    std::uint64_t stream = 0;
+
+    auto operator<=>(const Place&) const = default;
   };
-}
+
+  void add(std::string_view list, const json::object& entry) {
+    // Older files have neither cards nor streams.
+    const auto field = [&](const char* key) {
+      return entry.contains(key) ? whole_number(entry.at(key)) : 0;
+    };
+    const bool is_copy = list == "transfers";
+    const std::string kind = is_copy             ? text_of(entry.at("direction"))
+                             : list == "kernels" ? "kernels"
+                                                 : "migration";
+    Place place{field("card"),
+                static_cast<std::size_t>(std::ranges::find(kinds, kind) - kinds.begin())};
+    if (kind == "kernels") {
+      std::set<std::uint64_t>& streams = streams_[place.card];
+      if (streams.size() < most_streams) streams.insert(field("stream"));
+      place.stream = streams.contains(field("stream")) ? field("stream") : other_streams;
+    }
+    rows_[place].add(entry.at(is_copy ? "direction" : kind == "kernels" ? "name" : "cause"), entry);
+  }
+
+  std::map<Place, Bars> rows_;
+  std::map<std::uint64_t, std::set<std::uint64_t>> streams_;  ///< those with a row, by card
+};
 
 json::object run_of(const std::string& name, const json::object& overview, const Rows& rows) {
   json::object run = pick(overview, {"gpu", "interrupted", "config", "peaks", "simulated_ns",
                                      "copies", "faults", "profiles"});
-  run["verdict"] = time_verdict(run);
-  json::array& timeline = run["timeline"].emplace_array();
-  for (const std::string row : {"to_device", "kernels", "on_device", "from_device"}) {
-    if (rows.contains(row)) timeline.push_back({{"row", row}, {"bars", rows.at(row).to_json()}});
+  for (const char* key : {"time", "cards"}) {
+    if (overview.contains(key)) run[key] = overview.at(key);
   }
+  run["verdict"] = time_verdict(overview);
+  run["timeline"] = rows.to_json();
   run["name"] = name;
   return run;
 }
@@ -116,13 +170,13 @@ Page::~Page() = default;
 
 void Page::add_run(const std::string& name, const Statistics& statistics) {
   Rows rows;
-  statistics.for_each_entry(adding_to(rows));
+  statistics.for_each_entry(rows.adder());
   data_->runs.push_back(run_of(name, statistics.overview(), rows));
 }
 
 void Page::add_run(const std::string& name, const std::string& path) try {
   Rows rows;
-  const json::object overview = read_statistics(path, adding_to(rows));
+  const json::object overview = read_statistics(path, rows.adder());
   data_->runs.push_back(run_of(name, overview, rows));
 } catch (const std::logic_error&) {
   throw not_statistics(path);
@@ -134,7 +188,9 @@ void Page::add_varied(const std::vector<std::string>& keys) {
 
 void Page::add_point(const std::string& program, const std::vector<std::string>& values,
                      const std::string& path) try {
-  json::object point = pick(read_statistics(path), {"simulated_ns", "profiles"});
+  const json::object overview = read_statistics(path);
+  json::object point = pick(overview, {"simulated_ns", "profiles", "counters"});
+  if (overview.contains("time")) point["time"] = overview.at("time");
   for (json::value& kernel : point["profiles"].as_array()) {
     for (const char* key : {"instructions", "lines", "first_warp"}) kernel.as_object().erase(key);
   }

@@ -4,8 +4,10 @@
 #include <vector>
 
 #include "sw/tools/files/files.hpp"
+#include "sw/tools/report/journal_reader.hpp"
 #include "sw/tools/report/metrics.hpp"
 #include "sw/tools/report/source_profile.hpp"
+#include "sw/tools/report/time_shares.hpp"
 #include "sw/tools/report/verdict.hpp"
 
 namespace heddle {
@@ -13,14 +15,10 @@ namespace {
 
 constexpr std::size_t most_faults = 100;
 
-std::uint64_t whole(const json::value& value) {
-  return value.is_null() ? 0 : value.to_number<std::uint64_t>();
-}
-
-void add_to(json::value& sum, std::uint64_t more) { sum = whole(sum) + more; }
+void add_to(json::value& sum, std::uint64_t more) { sum = whole_number(sum) + more; }
 
 void add_all(json::object& sums, const json::object& more) {
-  for (const auto& [name, value] : more) add_to(sums[name], whole(value));
+  for (const auto& [name, value] : more) add_to(sums[name], whole_number(value));
 }
 
 std::vector<InstructionProfile> read_profile(const std::string& path) {
@@ -44,43 +42,21 @@ class ListWriter {
 
 }  // namespace
 
-struct Statistics::Record {
-  const ProcessFolder& folder;
-  const json::object& card;  ///< the first record of the journal
-  const json::object& fields;
-  std::uint64_t origin_ns;  ///< the time that earlier processes took
-  std::string_view kind;
-
-  /// The launch's, or else the card's.
-  json::object counters() const {
-    const json::array& names = card.at("counter_names").as_array();
-    const json::value& values = fields.at(kind == "launch" ? "launch_counters" : "counters");
-    json::object counters(names.size());
-    for (std::size_t i = 0; i < names.size(); ++i) counters[names[i].as_string()] = values.at(i);
-    if (const json::value* const live = fields.if_contains("live"); live && kind == "launch") {
-      for (const auto& [name, value] : live->as_object()) counters[name] = value;
-    }
-    return counters;
-  }
-
-  json::object entry() const {
-    json::object entry = fields.at(kind).as_object();
-    add_to(entry["start_ns"], origin_ns);
-    return entry;
-  }
-};
-
-/// Sums a run's records by kernel and by direction.
+/// Sums a run's records by kernel, by direction and by card.
 class Statistics::Totals {
  public:
-  void add(const Record& record) {
+  void add(const JournalRecord& record) {
     if (record.kind == "card" && card_.empty()) card_ = record.fields;
     if (record.kind == "launch") add_launch(record);
     if (record.kind == "transfer") add_transfer(record.entry());
+    if (record.kind == "migration") add_migration(record.entry());
     if (record.kind == "fault") add_fault(record.fields.at("fault"));
     if (record.kind == "end") {
-      add_all(counters_, record.counters());
-      simulated_ns_ = record.origin_ns + whole(record.fields.at("now_ns"));
+      const json::object counters = record.counters();
+      add_all(counters_, counters);
+      add_all(card_of(record.fields).counters, counters);
+      simulated_ns_ =
+          std::max(simulated_ns_, record.origin_ns + whole_number(record.fields.at("now_ns")));
     }
   }
 
@@ -103,7 +79,13 @@ class Statistics::Totals {
     overview["simulated_ns"] = simulated_ns_;
     overview["firmware_instructions"] = has_card ? counters_.at("control.instructions") : 0;
     overview["counters"] = std::move(counters_);
+    json::array& cards = overview["cards"].emplace_array();
+    for (Card& card : cards_) {
+      cards.push_back({{"time", card.time.to_json()}, {"counters", std::move(card.counters)}});
+    }
+    overview["time"] = time_.to_json();
     overview["copies"] = std::move(copies_);
+    overview["migrated"] = std::move(migrated_);
     overview["faults"] = std::move(faults_);
     overview["profiles"] = std::move(profiles);
   }
@@ -127,8 +109,32 @@ class Statistics::Totals {
     }
   };
 
-  void add_launch(const Record& record) {
-    const json::object& launch = record.fields.at("launch").as_object();
+  struct Card {
+    TimeShares time;
+    json::object counters;
+  };
+
+  Card& card_of(const json::object& entry) {
+    const std::uint64_t number = whole_number(entry.at("card"));
+    if (number >= cards_.size()) cards_.resize(number + 1);
+    return cards_[number];
+  }
+
+  void add_time(const json::object& entry, TimeShares::Activity activity) {
+    const std::uint64_t start = whole_number(entry.at("start_ns"));
+    const json::value* const lead = entry.if_contains("launch_ns");
+    for (TimeShares* const time : {&time_, &card_of(entry).time}) {
+      if (lead != nullptr) {
+        time->add(TimeShares::Activity::launching, start - whole_number(*lead),
+                  whole_number(*lead));
+      }
+      time->add(activity, start, whole_number(entry.at("ns")));
+    }
+  }
+
+  void add_launch(const JournalRecord& record) {
+    const json::object launch = record.entry();
+    add_time(launch, TimeShares::Activity::kernel);
     const std::string id = text_of(record.fields.at("profile"));
     const auto [place, is_new] = places_.emplace(id, kernels_.size());
     if (is_new) {
@@ -142,11 +148,11 @@ class Statistics::Totals {
     add_to(kernel.entry["launches"], 1);
     add_to(kernel.entry["unfinished"], launch.at("status") == "finished" ? 0 : 1);
     for (const char* key : {"cycles", "ns", "launch_ns"}) {
-      add_to(kernel.entry[key], whole(launch.at(key)));
+      add_to(kernel.entry[key], whole_number(launch.at(key)));
     }
     add_all(kernel.counters, record.counters());
-    if (is_new || whole(launch.at("cycles")) > kernel.longest_cycles) {
-      kernel.longest_cycles = whole(launch.at("cycles"));
+    if (is_new || whole_number(launch.at("cycles")) > kernel.longest_cycles) {
+      kernel.longest_cycles = whole_number(launch.at("cycles"));
       for (const char* key : {"registers", "stack_bytes", "shared_bytes", "occupancy"}) {
         kernel.entry[key] = launch.at(key);
       }
@@ -156,11 +162,24 @@ class Statistics::Totals {
     }
   }
 
+  /// Counts `entry` in the group that its `key` names, and adds its `amounts` there.
+  static void add_to_group(json::object& groups, const json::object& entry, const char* key,
+                           std::initializer_list<const char*> amounts) {
+    json::value& group = groups[entry.at(key).as_string()];
+    json::object& sums = group.is_null() ? group.emplace_object() : group.get_object();
+    add_to(sums["count"], 1);
+    for (const char* amount : amounts) add_to(sums[amount], whole_number(entry.at(amount)));
+  }
+
   void add_transfer(const json::object& transfer) {
-    json::value& sums = copies_[transfer.at("direction").as_string()];
-    if (sums.is_null()) sums.emplace_object();
-    add_all(sums.get_object(),
-            {{"count", 1}, {"bytes", transfer.at("bytes")}, {"ns", transfer.at("ns")}});
+    add_to_group(copies_, transfer, "direction", {"bytes", "ns"});
+    add_time(transfer, TimeShares::Activity::copy);
+  }
+
+  void add_migration(const json::object& migration) {
+    add_to_group(migrated_, migration, "cause", {"bytes_in", "bytes_out", "ns"});
+    const bool is_fault = migration.at("cause").as_string().ends_with("_fault");
+    add_time(migration, is_fault ? TimeShares::Activity::fault : TimeShares::Activity::prefetch);
   }
 
   void add_fault(const json::value& fault) {
@@ -171,7 +190,10 @@ class Statistics::Totals {
   json::object card_;
   std::vector<Kernel> kernels_;
   std::map<std::string, std::size_t> places_;
+  std::vector<Card> cards_;
+  TimeShares time_;
   json::object copies_;
+  json::object migrated_;
   json::array faults_;
   json::object counters_;
   std::uint64_t simulated_ns_ = 0;
@@ -182,41 +204,22 @@ Statistics::Statistics(RunFolder run, const std::string& gpu, bool interrupted)
     : run_(std::move(run)),
       overview_{{"format", statistics_format}, {"gpu", gpu}, {"interrupted", interrupted}} {
   Totals totals;
-  for_each_record([&](const Record& record) { totals.add(record); });
+  for_each_journal_record(run_, [&](const JournalRecord& record) { totals.add(record); });
   totals.append_to(overview_);
   has_fatal_fault_ = totals.has_fatal_fault();
 }
 
 bool Statistics::has_work() const {
   return !overview_.at("profiles").as_array().empty() ||
-         !overview_.at("copies").as_object().empty();
-}
-
-void Statistics::for_each_record(const std::function<void(const Record&)>& visit) const {
-  std::uint64_t origin_ns = 0;
-  for (const ProcessFolder& folder : run_.processes()) {
-    json::object card;
-    json::object last;
-    json::object running;
-    for_each_whole_line(folder.journal(), [&](const std::string& line) {
-      last = std::move(parse_json(line, folder.journal()).as_object());
-      const std::string kind = text_of(last.at("is"));
-      if (kind == "card") card = last;
-      if (kind == "running") running = last;
-      if (kind == "launch") running.clear();
-      visit({folder, card, last, origin_ns, kind});
-    });
-    if (last.empty()) continue;
-    if (!running.empty()) visit({folder, card, running, origin_ns, "launch"});
-    visit({folder, card, last, origin_ns, "end"});
-    origin_ns += whole(last.at("now_ns"));
-  }
+         !overview_.at("copies").as_object().empty() ||
+         !overview_.at("migrated").as_object().empty();
 }
 
 void Statistics::for_each_entry(const EntryVisitor& visit) const {
-  for_each_record([&](const Record& record) {
+  for_each_journal_record(run_, [&](const JournalRecord& record) {
     if (record.kind == "launch") visit("kernels", record.entry());
     if (record.kind == "transfer") visit("transfers", record.entry());
+    if (record.kind == "migration") visit("migrations", record.entry());
   });
 }
 
@@ -224,13 +227,16 @@ void Statistics::write(std::ostream& out) const {
   out << '{';
   for (const auto& [key, value] : overview_) {
     out << "\n \"" << key << "\": ";
-    write_json(out, value, key == "profiles" ? 3 : 1, 1);
+    write_json(out, value, key == "profiles" || key == "cards" ? 3 : 1, 1);
     out << ',';
   }
-  for (const std::string_view kind : {"launch", "transfer"}) {
-    out << (kind == "launch" ? "\n \"kernels\": [" : "],\n \"transfers\": [");
+  for (const auto& [kind, opening] :
+       {std::pair<std::string_view, const char*>{"launch", "\n \"kernels\": ["},
+        {"transfer", "],\n \"transfers\": ["},
+        {"migration", "],\n \"migrations\": ["}}) {
+    out << opening;
     ListWriter list(out);
-    for_each_record([&](const Record& record) {
+    for_each_journal_record(run_, [&, kind = kind](const JournalRecord& record) {
       if (record.kind != kind) return;
       json::object entry = record.entry();
       if (kind == "launch")

@@ -9,7 +9,7 @@
 
 namespace heddle {
 
-/// The results of a run, put together from the journals of its processes, whose cards count as
+/// The results of a run, put together from the journals of its processes, which count as
 /// having run one after another. Launches and copies stay on disk, however many there are.
 class Statistics {
  public:
@@ -18,19 +18,16 @@ class Statistics {
   /// Whether the program gave the card any work.
   bool has_work() const;
   bool has_fatal_fault() const { return has_fatal_fault_; }
-  /// The statistics file without "kernels" and "transfers".
+  /// The statistics file without "kernels", "transfers" and "migrations".
   const json::object& overview() const { return overview_; }
 
-  /// Visits the launches and copies, which lack here the ratios and counters of the file.
+  /// Visits the launches, copies and migrations, which lack here the ratios and counters of the
+  /// file.
   void for_each_entry(const EntryVisitor& visit) const;
   void write(std::ostream& out) const;
 
  private:
   class Totals;
-  struct Record;
-
-  /// An interrupted launch comes last in its process, as a "launch" like the others.
-  void for_each_record(const std::function<void(const Record&)>& visit) const;
 
   RunFolder run_;
   json::object overview_;

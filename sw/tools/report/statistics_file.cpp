@@ -109,11 +109,11 @@ json::object read_statistics(const std::string& path, const EntryVisitor& visit)
   reader.members('}', [&] {
     const std::string key(reader.value().as_string());
     reader.expect(':');
-    if ((key != "kernels" && key != "transfers") || !reader.take('[')) {
+    if ((key != "kernels" && key != "transfers" && key != "migrations") || !reader.take('[')) {
       overview[key] = reader.value();
       return;
     }
-    ++lists;
+    if (key != "migrations") ++lists;  // which older files lack
     reader.members(']', [&] {
       const json::value entry = reader.value();
       if (visit) visit(key, entry.as_object());

@@ -6,23 +6,13 @@
 #include <cmath>
 #include <vector>
 
+#include "sw/tools/report/time_verdict.hpp"
+#include "sw/tools/report/wording.hpp"
+
 namespace heddle {
 namespace {
 
 constexpr std::size_t most_kernels = 12;
-
-std::string scaled(double value, std::initializer_list<const char*> units) {
-  const char* const* unit = units.begin();
-  for (; value >= 999.95 && unit + 1 != units.end(); ++unit) value /= 1000;
-  return fmt::format("{:.4g} {}", value, *unit);
-}
-
-std::string time_text(double ns) { return scaled(ns, {"ns", "us", "ms", "s"}); }
-
-std::string counted(double count, std::string_view one, std::string_view many) {
-  return fmt::format("{} {}", fmt::group_digits(static_cast<std::uint64_t>(count)),
-                     count == 1 ? one : many);
-}
 
 std::string percent(const json::object& object, std::string_view key) {
   return object.at(key).is_null() ? "-" : fmt::format("{:.1f}%", 100 * number(object, key));
@@ -34,9 +24,7 @@ std::string issue_slots_text(const json::object& counters) {
       {"issued", number(counters, "sm.warp_instructions")}};
   for (const auto& [key, value] : counters) {
     if (!key.starts_with("stall.")) continue;
-    std::string reason = key.substr(key.find('.') + 1);
-    std::ranges::replace(reason, '_', ' ');
-    uses.emplace_back(reason, value.to_number<double>());
+    uses.emplace_back(spaced(key.substr(key.find('.') + 1)), value.to_number<double>());
   }
   std::ranges::sort(uses.begin() + 1, uses.end(), {},
                     [](const auto& use) { return std::pair(-use.second, use.first); });
@@ -98,46 +86,63 @@ std::string copies_text(const json::object& copies) {
   std::string text = copies.empty() ? "" : "\ncopies\n";
   for (const auto& [key, value] : copies) {
     const json::object& sums = value.as_object();
-    std::string direction = key;
-    std::ranges::replace(direction, '_', ' ');
-    text += row(direction, fmt::format("{} in {}, {}, {:.2f} GB/s",
-                                       scaled(number(sums, "bytes"), {"B", "kB", "MB", "GB"}),
-                                       counted(number(sums, "count"), "copy", "copies"),
-                                       time_text(number(sums, "ns")),
-                                       number(sums, "bytes") / std::max(1.0, number(sums, "ns"))));
+    text +=
+        row(spaced(key), fmt::format("{} in {}, {}, {:.2f} GB/s", bytes_text(number(sums, "bytes")),
+                                     counted(number(sums, "count"), "copy", "copies"),
+                                     time_text(number(sums, "ns")),
+                                     number(sums, "bytes") / std::max(1.0, number(sums, "ns"))));
   }
   return text;
 }
 
-}  // namespace
-
-std::string time_verdict(const json::object& statistics) {
-  double copies = 0;
-  double kernels = 0;
-  double launching = 0;
-  for (const auto& sums : statistics.at("copies").as_object()) {
-    copies += number(sums.value().as_object(), "ns");
+std::string migration_text(const json::object& migrated) {
+  std::string text = migrated.empty() ? "" : "\nmigration\n";
+  for (const auto& [cause, value] : migrated) {
+    const json::object& sums = value.as_object();
+    text += row(spaced(cause), fmt::format("{} into VRAM and {} out in {}, {}",
+                                           bytes_text(number(sums, "bytes_in")),
+                                           bytes_text(number(sums, "bytes_out")),
+                                           counted(number(sums, "count"), "step", "steps"),
+                                           time_text(number(sums, "ns"))));
   }
-  for (const json::value& kernel : statistics.at("profiles").as_array()) {
-    kernels += number(kernel.as_object(), "ns");
-    launching += number(kernel.as_object(), "launch_ns");
-  }
-  const double total = std::max(1.0, copies + kernels + launching);
-  const auto part = [&](double ns) {
-    return fmt::format("{} ({:.0f}%)", time_text(ns), 100 * ns / total);
-  };
-  const char* const longest = launching > std::max(copies, kernels) ? "Launches"
-                              : copies > kernels                    ? "Copies"
-                                                                    : "Kernels";
-  return fmt::format("{} dominate: copies take {}, kernels {} and launching them {}.", longest,
-                     part(copies), part(kernels), part(launching));
+  return text;
 }
 
+/// What each link of a machine with a switch carried each way, and how long that kept it busy.
+std::string links_text(const json::object& statistics) {
+  const json::array& cards = statistics.at("cards").as_array();
+  if (cards.size() < 2) return "";
+  const auto way = [](const json::value& counters, const std::string& link,
+                      const std::string& end) {
+    return fmt::format("{} in {}", bytes_text(number(counters.as_object(), link + ".bytes_" + end)),
+                       time_text(number(counters.as_object(), link + ".busy_ns_" + end)));
+  };
+  std::string text = "\ncards and links\n";
+  for (unsigned index = 0; const json::value& card : cards) {
+    const json::value& counters = card.at("counters");
+    text += row(fmt::format("card {}", index++),
+                fmt::format("kernels {}; received {}, sent {}",
+                            time_text(number(card.at("time").as_object(), "kernels_ns")),
+                            way(counters, "pcie", "to_device"), way(counters, "pcie", "to_host")));
+  }
+  const json::value& all = statistics.at("counters");
+  const double between_peers = number(all.as_object(), "switch.peer_bytes_written") +
+                               number(all.as_object(), "switch.peer_bytes_read");
+  return text +
+         row("switch", fmt::format("from the host {}, to the host {}; {} between cards",
+                                   way(all, "switch", "from_host"), way(all, "switch", "to_host"),
+                                   bytes_text(between_peers)));
+}
+
+}  // namespace
+
 std::string summary_of(const json::object& statistics) {
-  std::string text =
-      fmt::format("heddle: {} simulated on {}, from power-on{}\n",
-                  time_text(number(statistics, "simulated_ns")), text_of(statistics.at("gpu")),
-                  statistics.at("interrupted") == true ? " until interrupted" : "");
+  const std::size_t cards = statistics.at("cards").as_array().size();
+  std::string text = fmt::format("heddle: {} simulated on {}{}, from power-on{}\n",
+                                 time_text(number(statistics, "simulated_ns")),
+                                 cards > 1 ? fmt::format("{} cards of ", cards) : "",
+                                 text_of(statistics.at("gpu")),
+                                 statistics.at("interrupted") == true ? " until interrupted" : "");
 
   std::vector<const json::object*> kernels;
   for (const json::value& kernel : statistics.at("profiles").as_array()) {
@@ -156,8 +161,9 @@ std::string summary_of(const json::object& statistics) {
     text += fmt::format("\nand {}, which --stats lists\n",
                         counted(all - most_kernels, "shorter kernel", "shorter kernels"));
   }
-  return text + copies_text(statistics.at("copies").as_object()) + "\n" + time_verdict(statistics) +
-         "\n";
+  return text + copies_text(statistics.at("copies").as_object()) +
+         migration_text(statistics.at("migrated").as_object()) + links_text(statistics) + "\n" +
+         time_verdict(statistics) + "\n";
 }
 
 }  // namespace heddle

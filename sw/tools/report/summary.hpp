@@ -9,7 +9,4 @@ namespace heddle {
 /// What `heddle run` prints at the end, from Statistics::overview().
 std::string summary_of(const json::object& statistics);
 
-/// One sentence on the time in copies against the time in kernels.
-std::string time_verdict(const json::object& statistics);
-
 }  // namespace heddle

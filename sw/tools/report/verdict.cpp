@@ -33,6 +33,8 @@ class Evidence {
   Limit busiest_resource() const;
   Limit commonest_stall() const;
   std::string memory_causes() const;
+  std::string remote_causes() const;
+  std::string sharing() const;
 
  private:
   double count(std::string_view name) const {
@@ -112,6 +114,14 @@ Limit Evidence::busiest_resource() const {
            fmt::format("the load/store unit's data path, mostly serving {}, runs",
                        count("shared.passes") > count("lsu.lines") ? "shared memory" : "L1"),
            count("lsu.busy_cycles"), sm_cycles(), stacks_in_data_path());
+  consider("link", "the link out of the card runs", count("pcie.busy_ns_to_host"),
+           number(entry_, "ns"));
+  consider("link", "the link into the card runs", count("pcie.busy_ns_to_device"),
+           number(entry_, "ns"));
+  consider("link", "its use of the switch's link to the host runs", count("switch.busy_ns_to_host"),
+           number(entry_, "ns"));
+  consider("link", "its use of the switch's link from the host runs",
+           count("switch.busy_ns_from_host"), number(entry_, "ns"));
 
   const double slots = sm_cycles() * setting("sm.schedulers");
   consider("compute", "instruction issue runs", count("sm.warp_instructions"), slots);
@@ -157,6 +167,29 @@ std::string Evidence::memory_causes() const {
   return causes;
 }
 
+/// Accesses that leave the card take far longer than any other.
+std::string Evidence::remote_causes() const {
+  const double accesses = count("pcie.dma_accesses");
+  const double round_trip_cycles = 2 * setting("pcie.latency_ns") * setting("sm.clock_mhz") / 1000;
+  if (accesses * round_trip_cycles < count("sm.warp_cycles") / 10 || accesses == 0) return "";
+  std::string causes = fmt::format(" It sends {:.0f} accesses across the link", accesses);
+  const double waits = count("switch.wait_ns_to_host") + count("switch.wait_ns_from_host") +
+                       count("switch.peer_wait_ns");
+  if (waits > accesses * setting("switch.latency_ns") + accesses) {
+    causes += fmt::format(", and each waits {:.0f} ns in the switch", waits / accesses);
+  }
+  return causes + '.';
+}
+
+/// The peaks are the whole card's, which launches that overlap share.
+std::string Evidence::sharing() const {
+  constexpr double alone_above = 0.9;
+  const double share = count("sm.issue_slots") / (sm_cycles() * setting("sm.schedulers"));
+  if (share == 0 || share > alone_above || number(entry_, "unfinished") > 0) return "";
+  return fmt::format(" It shared the card with other launches, and had {} of the issue slots.",
+                     percent(share));
+}
+
 }  // namespace
 
 void add_verdict(json::object& entry, const json::object& config, const json::object& peaks) {
@@ -177,6 +210,8 @@ void add_verdict(json::object& entry, const json::object& config, const json::ob
         fmt::format("{} saturates no arithmetic unit; a timed run shows what limits it.", name);
   }
   if (limit.bound == "memory") verdict += evidence.memory_causes();
+  if (limit.bound == "memory" || limit.bound == "link") verdict += evidence.remote_causes();
+  verdict += evidence.sharing();
   constexpr double divergent_below = 0.75;
   const double efficiency = number(entry, "simt_efficiency");
   if (efficiency > 0 && efficiency < divergent_below) {

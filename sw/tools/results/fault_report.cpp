@@ -99,12 +99,13 @@ std::string backtrace_text(const Fault& fault, const KernelElf& elf, std::uint64
 
 std::string_view name_of(heddle_fault_kind kind) { return wording_of(kind).name; }
 
-std::string fault_report(const Fault& fault, std::string_view kernel, std::uint64_t launch,
-                         const KernelElf& elf, std::uint64_t code) {
+std::string fault_report(const Fault& fault, const FaultPlace& place, const KernelElf& elf,
+                         std::uint64_t code) {
   const Wording wording = wording_of(fault.kind);
-  std::string text = fmt::format("heddle: {} in kernel {} (launch {}): {}",
-                                 fault.kind == HEDDLE_FAULT_STRAY_LOAD ? "warning" : "fault",
-                                 kernel, launch, wording.meaning);
+  std::string text = fmt::format(
+      "heddle: {} in kernel {} (launch {}){}: {}",
+      fault.kind == HEDDLE_FAULT_STRAY_LOAD ? "warning" : "fault", place.kernel, place.launch,
+      place.card ? fmt::format(" on card {}", *place.card) : "", wording.meaning);
   if (wording.has_address) text += fmt::format(", at address {:#x}", fault.address);
   text += '\n';
   if (!fault.detail.empty()) text += fmt::format("  {}\n", fault.detail);

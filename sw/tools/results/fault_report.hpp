@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,9 +12,16 @@ namespace heddle {
 /// A short name for the statistics, such as "store".
 std::string_view name_of(heddle_fault_kind kind);
 
-/// What a user reads of a fault: a few whole lines. `launch` counts from 1, and `code` is the
-/// address of the module that `elf` describes.
-std::string fault_report(const Fault& fault, std::string_view kernel, std::uint64_t launch,
-                         const KernelElf& elf, std::uint64_t code);
+/// Which launch a report is about.
+struct FaultPlace {
+  std::string_view kernel;
+  std::uint64_t launch;          ///< from 1, over all cards
+  std::optional<unsigned> card;  ///< if there are several
+};
+
+/// What a user reads of a fault: a few whole lines. `code` is the address of the module that `elf`
+/// describes.
+std::string fault_report(const Fault& fault, const FaultPlace& place, const KernelElf& elf,
+                         std::uint64_t code);
 
 }  // namespace heddle

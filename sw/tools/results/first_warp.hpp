@@ -1,12 +1,15 @@
 #pragma once
 
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "heddle/support/observer.hpp"
 
 namespace heddle {
 
-/// Follows the lanes of one warp of a launch, and hands all events on to another tracer, if any.
+/// Follows the lanes of the first warp of some of a card's launches, and hands all events on to
+/// another tracer, if any.
 class FirstWarp final : public Tracer {
  public:
   static constexpr std::size_t most_stretches = 80;
@@ -23,20 +26,24 @@ class FirstWarp final : public Tracer {
   FirstWarp(Tracer*& slot, Tracer* next) : slot_(slot), next_(next) { slot_ = next_; }
   ~FirstWarp() override { slot_ = nullptr; }
 
-  void start() { slot_ = this; }
-  std::vector<Stretch> stop() {
-    slot_ = next_;
-    return std::exchange(stretches_, {});
+  void start(const Launch& launch) {
+    followed_[&launch] = {};
+    slot_ = this;
+  }
+  /// Empty for a launch that was not started.
+  std::vector<Stretch> stop(const Launch& launch) {
+    set_aside(launch);
+    auto done = done_.extract(&launch);
+    return done ? std::move(done.mapped()) : std::vector<Stretch>();
   }
 
   void span(std::string_view track, std::string_view what, const sc_core::sc_time& start,
             const sc_core::sc_time& end) override {
     if (next_) next_->span(track, what, start, end);
   }
-  void group_ran(unsigned sm, unsigned slot, const GroupId& group, Cycle start,
-                 Cycle end) override {
-    if (next_) next_->group_ran(sm, slot, group, start, end);
-    if (group == GroupId{}) slot_ = next_;
+  void group_left(const Stay& stay) override {
+    if (next_) next_->group_left(stay);
+    if (stay.group == GroupId{}) set_aside(stay.launch);
   }
   bool follows(const GroupId& group, unsigned warp) const override {
     return next_ != nullptr || (warp == 0 && group == GroupId{});
@@ -46,20 +53,31 @@ class FirstWarp final : public Tracer {
   }
   void issued(const Issue& issue) override {
     if (next_) next_->issued(issue);
-    if (slot_ != this || issue.warp != 0 || issue.group != GroupId{}) return;
-    if (!stretches_.empty() && stretches_.back().lanes == issue.lanes) {
-      ++stretches_.back().issues;
-    } else if (stretches_.size() < most_stretches) {
-      stretches_.push_back({issue.lanes, issue.pc, issue.cycle, 1});
+    if (issue.warp != 0 || issue.group != GroupId{}) return;
+    const auto followed = followed_.find(issue.launch);
+    if (followed == followed_.end()) return;
+    std::vector<Stretch>& stretches = followed->second;
+    if (!stretches.empty() && stretches.back().lanes == issue.lanes) {
+      ++stretches.back().issues;
+    } else if (stretches.size() < most_stretches) {
+      stretches.push_back({issue.lanes, issue.pc, issue.cycle, 1});
     } else {
-      slot_ = next_;
+      set_aside(*issue.launch);
     }
   }
 
  private:
+  using Stretches = std::map<const Launch*, std::vector<Stretch>>;
+
+  void set_aside(const Launch& launch) {
+    done_.insert(followed_.extract(&launch));
+    if (followed_.empty()) slot_ = next_;
+  }
+
   Tracer*& slot_;
   Tracer* next_;
-  std::vector<Stretch> stretches_;
+  Stretches followed_;
+  Stretches done_;
 };
 
 }  // namespace heddle

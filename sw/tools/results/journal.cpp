@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <array>
 #include <bit>
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
@@ -17,8 +18,6 @@ namespace heddle {
 namespace {
 
 namespace json = boost::json;
-
-constexpr std::string_view queue_track = "queued";
 
 /// In place, so that the file is whole even if the process is killed here.
 void overwrite(const std::string& path, const std::vector<InstructionProfile>& profile) {
@@ -37,8 +36,26 @@ json::array array_of(const Numbers& numbers) {
 std::string_view name_of(Mode mode) { return mode == Mode::fast ? "fast" : "timed"; }
 
 std::string_view name_of(Transfer::Direction direction) {
-  if (direction == Transfer::Direction::on_device) return "on_device";
-  return direction == Transfer::Direction::to_device ? "to_device" : "from_device";
+  constexpr std::array names{"to_device", "from_device", "on_device", "to_peer", "from_peer"};
+  return names.at(static_cast<unsigned>(direction));
+}
+
+std::string_view name_of(Migration::Cause cause) {
+  constexpr std::array names{"card_fault", "host_fault", "prefetch", "allocation"};
+  return names.at(static_cast<unsigned>(cause));
+}
+
+/// The same for all launches of a kernel in one mode, on any card.
+std::string profile_id(const LaunchFacts& facts) {
+  const heddle_launch& descriptor = facts.launch->descriptor;
+  return fingerprint(fmt::format("{} {} {} {}", facts.module_id, name_of(facts.launch->mode),
+                                 descriptor.entry - descriptor.code, facts.kernel));
+}
+
+void add_launch(std::vector<InstructionProfile>& sum, const Launch& launch) {
+  for (std::size_t i = 0; i < std::min(sum.size(), launch.profile.size()); ++i) {
+    add(sum[i], launch.profile[i]);
+  }
 }
 
 json::object card_record(const Config& config, const Counters& counters,
@@ -56,40 +73,54 @@ json::object card_record(const Config& config, const Counters& counters,
 
 }  // namespace
 
-Journal::Journal(Config& config, Counters& counters, const MemoryFigures& memory, Tracer*& tracer,
+Journal::Journal(const std::vector<Context*>& contexts, const MemoryFigures& memory,
                  const RunOptions& options, ProcessFolder folder)
-    : counters_(counters),
-      clock_(SmShape{config}.clock_mhz),
+    : contexts_(contexts),
+      clock_(SmShape{contexts.front()->config}.clock_mhz),
       folder_(std::move(folder)),
-      out_(folder_.journal(), folder_.run, Output::statistics),
-      first_warp_(tracer, options.trace ? &timeline_.emplace(folder_, clock_, options.trace_from_ns,
-                                                             options.trace_to_ns)
-                                        : nullptr) {
-  append("card", card_record(config, counters, memory));
-  totals();
+      out_(folder_.journal(), folder_.run, Output::statistics) {
+  if (options.trace) {
+    timeline_.emplace(folder_, contexts.size(), clock_, options.trace_from_ns, options.trace_to_ns);
+  }
+  for (unsigned card = 0; card < contexts.size(); ++card) {
+    Context& context = *contexts[card];
+    first_warps_.emplace_back(context.tracer, timeline_ ? &timeline_->of_card(card) : nullptr);
+    append("card", card, card_record(contexts.front()->config, context.counters, memory));
+  }
 }
 
 void Journal::launch_started(const LaunchFacts& facts) {
-  const heddle_launch& descriptor = facts.launch->descriptor;
-  profile_id_ = fingerprint(fmt::format("{} {} {} {}", facts.module_id, name_of(facts.launch->mode),
-                                        descriptor.entry - descriptor.code, facts.kernel));
-  profile_before_.assign(facts.launch->profile.size(), {});
-  if (std::ifstream earlier{folder_.profile(profile_id_), std::ios::binary}) {
-    earlier.read(reinterpret_cast<char*>(profile_before_.data()),
-                 profile_before_.size() * sizeof(InstructionProfile));
-  } else {
-    out_.attempt([&] {
-      const std::string module = folder_.module(facts.module_id);
-      if (!std::filesystem::exists(module)) write_file(module, facts.elf->bytes());
-      write_file(folder_.profile(profile_id_), "");
-    });
-    if (facts.launch->mode == Mode::timed) first_warp_.start();
+  const std::string id = profile_id(facts);
+  Profile& profile = profiles_[id];
+  profile.running.push_back(facts.launch);
+  if (profile.running.size() > 1) return;
+
+  profile.of_ended.resize(facts.launch->profile.size());
+  if (std::ifstream earlier{folder_.profile(id), std::ios::binary}) {
+    earlier.read(reinterpret_cast<char*>(profile.of_ended.data()),
+                 profile.of_ended.size() * sizeof(InstructionProfile));
+    return;
   }
-  if (timeline_) timeline_->begin_launch(descriptor.code);
+  out_.attempt([&] {
+    const std::string module = folder_.module(facts.module_id);
+    if (!std::filesystem::exists(module)) write_file(module, facts.elf->bytes());
+    write_file(folder_.profile(id), "");
+  });
+  if (facts.launch->mode == Mode::timed) first_warps_[facts.card].start(*facts.launch);
+}
+
+void Journal::save_profile(const std::string& id, const std::vector<InstructionProfile>& profile) {
+  out_.attempt([&] { overwrite(folder_.profile(id), profile); });
 }
 
 void Journal::launch_running(const LaunchFacts& facts) {
-  counters_.settle();
+  const std::string id = profile_id(facts);
+  const Profile& profile = profiles_.at(id);
+  std::vector<InstructionProfile> so_far = profile.of_ended;
+  for (const Launch* const launch : profile.running) add_launch(so_far, *launch);
+  save_profile(id, so_far);
+
+  contexts_[facts.card]->counters.settle();
   json::object record = launch_record(facts, clock_.now());
   record["launch"].as_object()["status"] = "interrupted";
   // The SMs bring their counters up to date only when a work-group ends, but the profile is live.
@@ -99,14 +130,21 @@ void Journal::launch_running(const LaunchFacts& facts) {
     record["live"] = {{"sm.warp_instructions", sum.issues},
                       {"sm.thread_instructions", sum.active_lanes}};
   }
-  append("running", std::move(record));
+  append("running", facts.card, std::move(record));
 }
 
 void Journal::launch_finished(const LaunchFacts& facts) {
   const Launch& launch = *facts.launch;
+  const auto entry = profiles_.find(profile_id(facts));
+  Profile& profile = entry->second;
+  add_launch(profile.of_ended, launch);
+  save_profile(entry->first, profile.of_ended);
+  std::erase(profile.running, &launch);
+  if (profile.running.empty()) profiles_.erase(entry);
+
   json::object record = launch_record(facts, launch.last_cycle);
   json::array stretches;
-  for (const FirstWarp::Stretch& stretch : first_warp_.stop()) {
+  for (const FirstWarp::Stretch& stretch : first_warps_[facts.card].stop(launch)) {
     stretches.push_back({{"lanes", fmt::format("{:#x}", stretch.lanes)},
                          {"pc", stretch.pc - launch.descriptor.code},
                          {"cycle", stretch.cycle - launch.first_cycle},
@@ -114,19 +152,21 @@ void Journal::launch_finished(const LaunchFacts& facts) {
   }
   if (!stretches.empty()) record["first_warp"] = std::move(stretches);
   if (timeline_) {
-    const sc_core::sc_time start = clock_.time_of(launch.first_cycle);
-    timeline_->span(queue_track, facts.kernel, std::min(facts.submitted, start), start);
-    timeline_->span("kernels", facts.kernel, start,
-                    clock_.time_of(std::max(launch.first_cycle, launch.last_cycle)));
+    timeline_->of_card(facts.card)
+        .command("kernels", launch.descriptor.stream, facts.kernel, facts.submitted,
+                 clock_.time_of(launch.first_cycle),
+                 clock_.time_of(std::max(launch.first_cycle, launch.last_cycle)));
   }
-  append("launch", std::move(record));
+  append("launch", facts.card, std::move(record));
 }
 
 void Journal::fault(const LaunchFacts& facts, const Fault& fault) {
   json::object record{{"kind", name_of(fault.kind)},
                       {"fatal", fault.kind != HEDDLE_FAULT_STRAY_LOAD},
                       {"kernel", facts.kernel},
-                      {"launch", facts.launch->number},
+                      {"launch", facts.number},
+                      {"card", facts.card},
+                      {"stream", facts.launch->descriptor.stream},
                       {"address", fmt::format("{:#x}", fault.address)}};
   if (!fault.sites.empty()) {
     const Fault::Site& site = fault.sites.front();
@@ -140,30 +180,48 @@ void Journal::fault(const LaunchFacts& facts, const Fault& fault) {
                    {"file", frame.file},
                    {"line", frame.line}});
   }
-  append("fault", {{"fault", std::move(record)}});
+  append("fault", facts.card, {{"fault", std::move(record)}});
 }
 
-void Journal::transfer(const Transfer& transfer, const sc_core::sc_time& submitted) {
+void Journal::transfer(unsigned card, const Transfer& transfer, const sc_core::sc_time& submitted) {
   if (timeline_) {
-    const std::string what = fmt::format("{} B {}", transfer.bytes, name_of(transfer.direction));
-    timeline_->span(queue_track, what, std::min(submitted, transfer.started), transfer.started);
-    timeline_->span("copies", what, transfer.started, transfer.ended);
+    timeline_->of_card(card).command(
+        "copies", transfer.stream,
+        fmt::format("{} B {}", transfer.bytes, name_of(transfer.direction)), submitted,
+        transfer.started, transfer.ended);
   }
-  append("transfer",
+  append("transfer", card,
          {{"transfer", json::object{{"direction", name_of(transfer.direction)},
                                     {"bytes", transfer.bytes},
                                     {"ns", nanoseconds(transfer.ended - transfer.started)},
-                                    {"start_ns", nanoseconds(transfer.started)}}}});
+                                    {"start_ns", nanoseconds(transfer.started)},
+                                    {"card", card},
+                                    {"stream", transfer.stream}}}});
 }
 
-void Journal::totals() { append("totals", {}); }
+void Journal::migration(unsigned card, const Migration& migration) {
+  if (timeline_) {
+    timeline_->of_card(card).span("migration",
+                                  fmt::format("{}: {} B in, {} B out", name_of(migration.cause),
+                                              migration.bytes_in, migration.bytes_out),
+                                  migration.started, migration.ended);
+  }
+  // There may be tens of thousands, and the next record brings the counters up to date.
+  append_bare("migration", card,
+              {{"migration", json::object{{"cause", name_of(migration.cause)},
+                                          {"bytes_in", migration.bytes_in},
+                                          {"bytes_out", migration.bytes_out},
+                                          {"ns", nanoseconds(migration.ended - migration.started)},
+                                          {"start_ns", nanoseconds(migration.started)},
+                                          {"card", card}}}});
+}
 
-json::object Journal::launch_record(const LaunchFacts& facts, Cycle last_cycle) {
+void Journal::totals() {
+  for (unsigned card = 0; card < contexts_.size(); ++card) append("totals", card, {});
+}
+
+json::object Journal::launch_record(const LaunchFacts& facts, Cycle last_cycle) const {
   const Launch& launch = *facts.launch;
-  std::vector<InstructionProfile> profile = profile_before_;
-  for (std::size_t i = 0; i < profile.size(); ++i) add(profile[i], launch.profile.at(i));
-  out_.attempt([&] { overwrite(folder_.profile(profile_id_), profile); });
-
   const heddle_launch& descriptor = launch.descriptor;
   const Cycle cycles = std::max(last_cycle, launch.first_cycle) - launch.first_cycle;
   const sc_core::sc_time start = clock_.time_of(launch.first_cycle);
@@ -183,19 +241,30 @@ json::object Journal::launch_record(const LaunchFacts& facts, Cycle last_cycle) 
                      {"occupancy", json::object{{"groups", launch.occupancy.groups},
                                                 {"warps", launch.occupancy.warps},
                                                 {"warp_limit", launch.occupancy.warp_limit},
-                                                {"limiter", launch.occupancy.limiter}}}};
+                                                {"limiter", launch.occupancy.limiter}}},
+                     {"number", facts.number},
+                     {"card", facts.card},
+                     {"stream", descriptor.stream},
+                     {"priority", descriptor.priority}};
   return {{"launch", std::move(entry)},
           {"module", facts.module_id},
-          {"profile", profile_id_},
+          {"profile", profile_id(facts)},
           {"launch_counters", array_of(launch.counters.values())}};
 }
 
-void Journal::append(std::string_view kind, json::object record) {
+void Journal::append(std::string_view kind, unsigned card, json::object record) {
+  json::array& totals = record["counters"].emplace_array();
+  for (const auto& entry : contexts_[card]->counters.entries()) {
+    totals.emplace_back(entry.second.total());
+  }
+  append_bare(kind, card, std::move(record));
+}
+
+void Journal::append_bare(std::string_view kind, unsigned card, json::object record) {
   if (timeline_) timeline_->flush();
   record["is"] = kind;
+  record["card"] = card;
   record["now_ns"] = nanoseconds(sc_core::sc_time_stamp());
-  json::array& totals = record["counters"].emplace_array();
-  for (const auto& entry : counters_.entries()) totals.emplace_back(entry.second.total());
   out_.append(json::serialize(record) + '\n');
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <boost/json/object.hpp>
+#include <deque>
+#include <map>
 #include <optional>
 #include <vector>
 
-#include "heddle/support/config.hpp"
+#include "heddle/support/context.hpp"
 #include "models/support/memory_sketch.hpp"
 #include "sw/tools/results/first_warp.hpp"
 #include "sw/tools/results/kernel_elf.hpp"
@@ -15,9 +17,11 @@
 
 namespace heddle {
 
-/// What the recorder knows of the launch that is running.
+/// What the recorder knows of a launch that is running.
 struct LaunchFacts {
   const Launch* launch = nullptr;
+  unsigned card = 0;
+  std::uint64_t number = 0;  ///< from 1, in the order in which the launches of all cards start
   std::string kernel;
   const KernelElf* elf = nullptr;
   std::string module_id;
@@ -26,33 +30,42 @@ struct LaunchFacts {
   bool faulted = false;
 };
 
-/// Writes a card's results to a process folder as they come, and keeps none of them in memory.
+/// Writes the cards' results to a process folder as they come, and keeps in memory only what
+/// concerns launches that are running.
 class Journal {
  public:
-  Journal(Config& config, Counters& counters, const MemoryFigures& memory, Tracer*& tracer,
+  Journal(const std::vector<Context*>& contexts, const MemoryFigures& memory,
           const RunOptions& options, ProcessFolder folder);
 
   void launch_started(const LaunchFacts& facts);
-  /// What the launch has done so far, which counts only if no later record follows.
+  /// What the launch has done so far, which counts only if no later record of it follows.
   void launch_running(const LaunchFacts& facts);
   void launch_finished(const LaunchFacts& facts);
   void fault(const LaunchFacts& facts, const Fault& fault);
-  void transfer(const Transfer& transfer, const sc_core::sc_time& submitted);
+  void transfer(unsigned card, const Transfer& transfer, const sc_core::sc_time& submitted);
+  void migration(unsigned card, const Migration& migration);
   void totals();
 
  private:
-  boost::json::object launch_record(const LaunchFacts& facts, Cycle last_cycle);
-  void append(std::string_view kind, boost::json::object record);
+  /// A kernel of which launches are running.
+  struct Profile {
+    std::vector<InstructionProfile> of_ended;
+    std::vector<const Launch*> running;
+  };
 
-  Counters& counters_;
+  void save_profile(const std::string& id, const std::vector<InstructionProfile>& profile);
+  boost::json::object launch_record(const LaunchFacts& facts, Cycle last_cycle) const;
+  /// Appends the record with the card's counters.
+  void append(std::string_view kind, unsigned card, boost::json::object record);
+  void append_bare(std::string_view kind, unsigned card, boost::json::object record);
+
+  const std::vector<Context*> contexts_;
   Clock clock_;
   ProcessFolder folder_;
   ResultFile out_;
   std::optional<Timeline> timeline_;
-  FirstWarp first_warp_;
-
-  std::string profile_id_;
-  std::vector<InstructionProfile> profile_before_;
+  std::deque<FirstWarp> first_warps_;  ///< by card
+  std::map<std::string, Profile> profiles_;
 };
 
 }  // namespace heddle

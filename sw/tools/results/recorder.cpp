@@ -18,9 +18,12 @@ constexpr std::chrono::milliseconds checkpoint_period{250};
 
 Recorder::Module::Module(std::string bytes) : elf(std::move(bytes)), id(fingerprint(elf.bytes())) {}
 
-Recorder::Recorder(const sc_core::sc_module_name& name, std::unique_ptr<Journal> journal,
-                   bool shows_progress)
+Recorder::Recorder(const sc_core::sc_module_name& name, const std::vector<Context*>& contexts,
+                   std::unique_ptr<Journal> journal, bool shows_progress)
     : sc_module(name), journal_(std::move(journal)), shows_progress_(shows_progress) {
+  for (Context* const context : contexts) {
+    context->observers.push_back(&watches_.emplace_back(*this, watches_.size()));
+  }
   SC_METHOD(tick);
   sensitive << tick_;
   dont_initialize();
@@ -36,64 +39,87 @@ void Recorder::name_launch(std::uint64_t tag, std::string kernel) {
   if (!kernel.empty()) submission.kernel = std::move(kernel);
 }
 
-void Recorder::launch_started(const Launch& launch) {
+std::list<Recorder::Running>::iterator Recorder::find(const Launch& launch) {
+  return std::ranges::find(running_, &launch, &Running::launch);
+}
+
+void Recorder::start(Watch& watch, const Launch& launch) {
   const heddle_launch& descriptor = launch.descriptor;
   if (!modules_.contains(descriptor.code)) name_module(descriptor.code, "");
-  running_module_ = modules_[descriptor.code];
+  const std::shared_ptr<const Module>& module = modules_[descriptor.code];
 
   // A launch made by a kernel has its parent's tag, which is used up by then.
   auto submission = submissions_.extract(descriptor.tag);
   const std::uint64_t entry = descriptor.entry - descriptor.code;
-  std::string kernel = running_module_->elf.function_at(entry);
-  if (kernel.empty() && submission) kernel = submission.mapped().kernel;
-  if (kernel.empty()) kernel = fmt::format("kernel_at_{:#x}", entry);
-  const sc_core::sc_time submitted = submission ? submission.mapped().time : last_end_;
+  last_kernel_ = module->elf.function_at(entry);
+  if (last_kernel_.empty() && submission) last_kernel_ = submission.mapped().kernel;
+  if (last_kernel_.empty()) last_kernel_ = fmt::format("kernel_at_{:#x}", entry);
+  const sc_core::sc_time submitted =
+      submission ? submission.mapped().time : std::max(watch.last_start, watch.last_end);
+  watch.last_start = sc_core::sc_time_stamp();
 
-  running_ = {.launch = &launch,
-              .kernel = std::move(kernel),
-              .elf = &running_module_->elf,
-              .module_id = running_module_->id,
-              .submitted = submitted,
-              .unblocked = std::max(submitted, last_end_)};
-  last_number_ = launch.number;
-  if (journal_) journal_->launch_started(running_);
+  running_.push_back({{.launch = &launch,
+                       .card = watch.card,
+                       .number = ++last_number_,
+                       .kernel = last_kernel_,
+                       .elf = &module->elf,
+                       .module_id = module->id,
+                       .submitted = submitted,
+                       .unblocked = std::max(submitted, watch.last_end)},
+                      module});
+  if (journal_) journal_->launch_started(running_.back());
   // Always, whoever listens: an event more or less could reorder the model's simultaneous ones.
   tick_.notify(tick_us, sc_core::SC_US);
 }
 
-void Recorder::launch_finished(const Launch& launch) {
-  if (running_.launch != &launch) return;
-  tick_.cancel();
-  if (journal_) journal_->launch_finished(running_);
-  running_.launch = nullptr;
-  last_end_ = sc_core::sc_time_stamp();
+void Recorder::end(Watch& watch, const Launch& launch) {
+  const auto running = find(launch);
+  if (running == running_.end()) return;
+  if (journal_) journal_->launch_finished(*running);
+  running_.erase(running);
+  if (running_.empty()) tick_.cancel();
+  watch.last_end = sc_core::sc_time_stamp();
   checkpoint();
 }
 
-void Recorder::faulted(const Launch& launch, const Fault& fault) {
-  if (running_.launch == nullptr) {
+void Recorder::fault(Watch& watch, const Launch& launch, const Fault& fault) {
+  const auto running = find(launch);
+  if (running == running_.end()) {
     // The card refused it before any dispatch.
-    launch_started(launch);
-    faulted(launch, fault);
-    launch_finished(launch);
+    start(watch, launch);
+    this->fault(watch, launch, fault);
+    end(watch, launch);
     return;
   }
   if (fault.kind != HEDDLE_FAULT_STRAY_LOAD) {
-    running_.faulted = true;
-  } else if (!warned_of_.insert(running_.module_id + running_.kernel).second) {
+    running->faulted = true;
+  } else if (!warned_of_.insert(running->module_id + running->kernel).second) {
     return;
   }
   clear_progress();
-  tell("{}",
-       fault_report(fault, running_.kernel, launch.number, *running_.elf, launch.descriptor.code));
-  if (journal_) journal_->fault(running_, fault);
+  const FaultPlace place{running->kernel, running->number,
+                         watches_.size() > 1 ? std::optional(watch.card) : std::nullopt};
+  tell("{}", fault_report(fault, place, *running->elf, launch.descriptor.code));
+  if (journal_) journal_->fault(*running, fault);
 }
 
-void Recorder::transfer_finished(const Transfer& transfer) {
+void Recorder::copied(Watch& watch, const Transfer& transfer) {
   const auto submission = submissions_.extract(transfer.tag);
-  last_end_ = std::max(last_end_, transfer.ended);
-  if (journal_)
-    journal_->transfer(transfer, submission ? submission.mapped().time : transfer.started);
+  watch.last_end = std::max(watch.last_end, transfer.ended);
+  if (!journal_) return;
+  journal_->transfer(watch.card, transfer,
+                     submission ? submission.mapped().time : transfer.started);
+}
+
+void Recorder::migrated(Watch& watch, const Migration& migration) {
+  watch.last_end = std::max(watch.last_end, migration.ended);
+  if (journal_) journal_->migration(watch.card, migration);
+}
+
+void Recorder::save_state() {
+  if (!journal_) return;
+  for (const Running& running : running_) journal_->launch_running(running);
+  journal_->totals();
 }
 
 void Recorder::tick() {
@@ -106,16 +132,18 @@ void Recorder::checkpoint() {
   const auto now = std::chrono::steady_clock::now();
   if (now - last_checkpoint_ < checkpoint_period) return;
   last_checkpoint_ = now;
-  if (journal_ && running_.launch) journal_->launch_running(running_);
+  save_state();
   if (!shows_progress_) return;
-  std::string groups;
-  if (running_.launch) {
-    const auto& count = running_.launch->descriptor.group_count;
-    groups = fmt::format(", work-group {} of {}", running_.launch->groups_started,
-                         std::uint64_t{count[0]} * count[1] * count[2]);
+  std::string work = fmt::format("{:.20} (launch {})", last_kernel_, last_number_);
+  if (!running_.empty()) {
+    const Running& oldest = running_.front();
+    const auto& count = oldest.launch->descriptor.group_count;
+    work =
+        fmt::format("{:.20} (launch {}), work-group {} of {}", oldest.kernel, oldest.number,
+                    oldest.launch->groups_started, std::uint64_t{count[0]} * count[1] * count[2]);
+    if (running_.size() > 1) work += fmt::format(", and {} more", running_.size() - 1);
   }
-  tell("\r\033[Kheddle: {:.3f} ms, {:.20} (launch {}){}\r",
-       sc_core::sc_time_stamp().to_seconds() * 1e3, running_.kernel, last_number_, groups);
+  tell("\r\033[Kheddle: {:.3f} ms, {}\r", sc_core::sc_time_stamp().to_seconds() * 1e3, work);
   progress_shown_ = true;
 }
 
@@ -125,9 +153,7 @@ void Recorder::clear_progress() {
 
 void Recorder::finish() {
   clear_progress();
-  if (!journal_) return;
-  if (running_.launch) journal_->launch_running(running_);
-  journal_->totals();
+  save_state();
 }
 
 }  // namespace heddle

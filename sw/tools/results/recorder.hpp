@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
+#include <list>
 #include <map>
 #include <memory>
 #include <set>
@@ -9,27 +11,40 @@
 
 namespace heddle {
 
-/// Watches one card: names its launches, reports its faults and progress, and keeps its journal.
-class Recorder final : public sc_core::sc_module, public Observer {
+/// Watches the cards: names their launches, reports faults and progress, and keeps the journal.
+class Recorder final : public sc_core::sc_module {
  public:
-  /// With no folder it keeps no journal.
   /// `journal` may be null.
-  Recorder(const sc_core::sc_module_name& name, std::unique_ptr<Journal> journal,
-           bool shows_progress);
+  Recorder(const sc_core::sc_module_name& name, const std::vector<Context*>& contexts,
+           std::unique_ptr<Journal> journal, bool shows_progress);
 
   void name_module(std::uint64_t base, std::string elf);
   void name_launch(std::uint64_t tag, std::string kernel);
   void clear_progress();
   void finish();
 
-  void launch_started(const Launch& launch) override;
-  void launch_finished(const Launch& launch) override;
-  void faulted(const Launch& launch, const Fault& fault) override;
-  void transfer_finished(const Transfer& transfer) override;
-
  private:
   SC_HAS_PROCESS(Recorder);
 
+  /// Tells the recorder which card an event is from.
+  struct Watch final : Observer {
+    Watch(Recorder& owner, unsigned number) : recorder(owner), card(number) {}
+
+    void launch_started(const Launch& launch) override { recorder.start(*this, launch); }
+    void launch_finished(const Launch& launch) override { recorder.end(*this, launch); }
+    void faulted(const Launch& launch, const Fault& fault) override {
+      recorder.fault(*this, launch, fault);
+    }
+    void transfer_finished(const Transfer& transfer) override { recorder.copied(*this, transfer); }
+    void migration_finished(const Migration& migration) override {
+      recorder.migrated(*this, migration);
+    }
+
+    Recorder& recorder;
+    const unsigned card;
+    sc_core::sc_time last_start;  ///< of a launch
+    sc_core::sc_time last_end;    ///< of any work
+  };
   struct Module {
     explicit Module(std::string bytes);
 
@@ -40,20 +55,31 @@ class Recorder final : public sc_core::sc_module, public Observer {
     std::string kernel;
     sc_core::sc_time time;
   };
+  struct Running : LaunchFacts {
+    std::shared_ptr<const Module> module;
+  };
 
+  void start(Watch& watch, const Launch& launch);
+  void end(Watch& watch, const Launch& launch);
+  void fault(Watch& watch, const Launch& launch, const Fault& fault);
+  void copied(Watch& watch, const Transfer& transfer);
+  void migrated(Watch& watch, const Migration& migration);
+
+  std::list<Running>::iterator find(const Launch& launch);
   void tick();
   void checkpoint();
+  void save_state();
 
   const std::unique_ptr<Journal> journal_;
   const bool shows_progress_;
+  std::deque<Watch> watches_;
   std::map<std::uint64_t, std::shared_ptr<const Module>> modules_;
   std::map<std::uint64_t, Submission> submissions_;
   std::set<std::string> warned_of_;  ///< kernels whose stray load has been reported
 
-  LaunchFacts running_;
-  std::shared_ptr<const Module> running_module_;
+  std::list<Running> running_;  ///< oldest first
   std::uint64_t last_number_ = 0;
-  sc_core::sc_time last_end_;
+  std::string last_kernel_;
 
   sc_core::sc_event tick_;
   std::chrono::steady_clock::time_point last_checkpoint_ = std::chrono::steady_clock::now();

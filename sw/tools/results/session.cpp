@@ -7,47 +7,95 @@
 #include "sw/tools/results/recorder.hpp"
 
 namespace heddle {
+namespace {
+
+/// Carries out --timed-from for several cards, whose launches are numbered together.
+class ModeSwitch final : public Observer {
+ public:
+  ModeSwitch(const std::vector<Context*>& contexts, std::uint64_t timed_from)
+      : contexts_(contexts), timed_from_(timed_from) {
+    for (Context* const context : contexts_) context->observers.push_back(this);
+    count_launch();
+  }
+
+  void launch_started(const Launch& /*launch*/) override { count_launch(); }
+  void faulted(const Launch& /*launch*/, const Fault& fault) override {
+    if (fault.kind == HEDDLE_FAULT_LAUNCH) count_launch();
+  }
+
+ private:
+  void count_launch() {
+    if (++next_ != timed_from_) return;
+    for (Context* const context : contexts_) context->mode = Mode::timed;
+  }
+
+  const std::vector<Context*>& contexts_;
+  const std::uint64_t timed_from_;
+  std::uint64_t next_ = 0;
+};
+
+}  // namespace
+
+void Session::add_context() {
+  Context& added = *contexts_.emplace_back(&storage_.emplace_back());
+  for (const auto& [key, text, origin] : options_.settings) added.config.set(key, text, origin);
+  added.mode = options_.fast ? Mode::fast : Mode::timed;
+}
 
 Session::Session(RunOptions options) : options_(std::move(options)) {
   if (!options_.folder.empty()) folder_ = RunFolder(options_.folder).claim_process();
-  add_standard_policies(context_.policies);
-  for (const std::string& plugin : options_.plugins) load_plugin(plugin, context_.policies);
-  for (const auto& [key, text, origin] : options_.settings) context_.config.set(key, text, origin);
-  context_.mode = options_.fast ? Mode::fast : Mode::timed;
+  PolicyRegistry policies;
+  add_standard_policies(policies);
+  add_paging_policies(policies);
+  for (const std::string& plugin : options_.plugins) load_plugin(plugin, policies);
 
-  const SmShape shape{context_.config};
+  add_context();
+  Config& config = context().config;
+  const unsigned cards = config.integer("system.cards", 1, {1, HEDDLE_MAX_CARDS}, "cards",
+                                        "Cards in the machine; several lie behind a switch");
+  while (contexts_.size() < cards) add_context();
+  for (Context* const each : contexts_) {
+    each->policies = policies;
+    pagers_.emplace_back(*each);
+  }
+  if (cards > 1 && options_.timed_from != 0) {
+    mode_switch_ = std::make_unique<ModeSwitch>(contexts_, options_.timed_from);
+  }
+
+  const SmShape shape{config};
   const unsigned levels = shape.priority_levels;
-  const compiler::Settings compiler =
-      compiler::declare_settings(context_.config, levels, shape.registers);
-  context_.config.require(compiler.priority_levels <= levels,
-                          {"compiler.priority_levels", "sm.priority_levels"},
-                          "the compiler cannot use more levels than the SM has");
-  context_.config.integer("runtime.buffer_padding", 0, {0, 1 << 20}, "bytes",
-                          "Room behind each VRAM buffer and local argument, for overruns");
-  declare_energy(context_.config);
+  const compiler::Settings compiler = compiler::declare_settings(config, levels, shape.registers);
+  config.require(compiler.priority_levels <= levels,
+                 {"compiler.priority_levels", "sm.priority_levels"},
+                 "the compiler cannot use more levels than the SM has");
+  config.integer("runtime.buffer_padding", 0, {0, 1 << 20}, "bytes",
+                 "Room behind each VRAM buffer and local argument, for overruns");
+  declare_energy(config);
 }
 
 Session::~Session() = default;
 
 std::string Session::setting(const std::string& key) const {
-  return to_string(context_.config.parameters().at(key).value);
+  return to_string(contexts_.front()->config.parameters().at(key).value);
+}
+
+CardOptions Session::card_options() const {
+  return {.firmware = options_.firmware, .timed_from = mode_switch_ ? 0 : options_.timed_from};
 }
 
 void Session::check_settings() {
-  context_.policies.declare_all(context_.config, context_.counters);
-  context_.config.refuse_unknown_keys();
+  for (Context* const each : contexts_) each->policies.declare_all(each->config, each->counters);
+  context().config.refuse_unknown_keys();
 }
 
 void Session::begin(const Card& card) {
   check_settings();
   std::unique_ptr<Journal> journal;
   if (folder_) {
-    journal = std::make_unique<Journal>(context_.config, context_.counters, card.memory_figures(),
-                                        context_.tracer, options_, *folder_);
+    journal = std::make_unique<Journal>(contexts_, card.memory_figures(), options_, *folder_);
   }
-  recorder_ = std::make_unique<Recorder>(sc_core::sc_gen_unique_name("recorder"),
+  recorder_ = std::make_unique<Recorder>(sc_core::sc_gen_unique_name("recorder"), contexts_,
                                          std::move(journal), options_.progress);
-  context_.observers.push_back(recorder_.get());
 }
 
 void Session::name_module(std::uint64_t base, std::span<const std::byte> elf) {

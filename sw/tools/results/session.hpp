@@ -2,12 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "heddle/card/card.hpp"
+#include "sw/paging/pager.hpp"
 #include "sw/tools/results/run_folder.hpp"
 #include "sw/tools/results/run_options.hpp"
 
@@ -15,13 +18,13 @@ namespace heddle {
 
 class Recorder;
 
-/// Joins a platform to the `heddle` command: configures its card from the options, reports faults
+/// Joins a platform to the `heddle` command: configures its cards from the options, reports faults
 /// on standard error, and records results. Each result is on disk as soon as it is known, so a
 /// platform needs no signal handler. Use it on the simulation's thread, or while that is parked.
 ///
 ///     Session session(RunOptions::from_environment());
-///     Card card("card", session.context(), session.card_options());
-///     session.begin(card);
+///     Machine machine("machine", session.contexts(), session.card_options());
+///     session.begin(machine.backplane.cards.front());
 class Session {
  public:
   /// Loads the plug-ins after the standard policies. Throws ConfigError.
@@ -31,16 +34,19 @@ class Session {
   const RunOptions& options() const { return options_; }
   /// Where this process leaves its results; nothing if the command did not start it.
   const std::optional<ProcessFolder>& folder() const { return folder_; }
-  Context& context() { return context_; }
-  CardOptions card_options() const {
-    return {.firmware = options_.firmware, .timed_from = options_.timed_from};
-  }
+  /// One for each card.
+  const std::vector<Context*>& contexts() const { return contexts_; }
+  /// The first, which also has the parameters of the host and the tools.
+  Context& context() { return *contexts_.front(); }
+  CardOptions card_options() const;
+  const heddle_paging& paging(unsigned card) const { return pagers_.at(card).hooks(); }
   /// The value of any declared key, such as "compiler.fsel", as text.
   std::string setting(const std::string& key) const;
 
   /// Call it once all modules are built. Throws ConfigError for a key that nothing declared.
   void check_settings();
-  /// Checks the settings and starts to observe the card. Call it before the first sc_start().
+  /// Checks the settings and starts to observe the cards, which are all like `card`. Call it before
+  /// the first sc_start().
   void begin(const Card& card);
 
   /// A kernel ELF now lies at `base`, as kernels see it. It gives reports their source lines.
@@ -55,9 +61,14 @@ class Session {
   void finish();
 
  private:
+  void add_context();
+
   RunOptions options_;
   std::optional<ProcessFolder> folder_;
-  Context context_;
+  std::deque<Context> storage_;
+  std::vector<Context*> contexts_;
+  std::deque<Pager> pagers_;
+  std::unique_ptr<Observer> mode_switch_;
   std::unique_ptr<Recorder> recorder_;
 };
 

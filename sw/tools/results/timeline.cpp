@@ -12,7 +12,7 @@
 namespace heddle {
 namespace {
 
-constexpr unsigned units_a_process = 1000;
+constexpr unsigned units_a_card = 1000;
 constexpr std::size_t most_unwritten_bytes = 1 << 16;
 
 std::string quote(std::string_view text) {
@@ -27,44 +27,64 @@ double microseconds(std::uint64_t ns) {
 
 }  // namespace
 
-Timeline::Timeline(const ProcessFolder& folder, Clock sm_clock, std::uint64_t from_ns,
-                   std::uint64_t to_ns)
+Timeline::Timeline(const ProcessFolder& folder, unsigned cards, Clock sm_clock,
+                   std::uint64_t from_ns, std::uint64_t to_ns)
     : out_(folder.trace(), folder.run, Output::trace),
-      first_pid_(1 + folder.number * units_a_process),
+      first_pid_(1 + folder.number * cards * units_a_card),
       clock_(sm_clock),
       ticks_a_ns_(sc_core::sc_time(1, sc_core::SC_NS) / sc_core::sc_get_time_resolution()),
       from_ns_(from_ns),
-      to_ns_(to_ns) {}
-
-void Timeline::span(std::string_view track, std::string_view what, const sc_core::sc_time& start,
-                    const sc_core::sc_time& end) {
-  const std::uint64_t from = ns_of(start.value());
-  const std::uint64_t to = ns_of(end.value());
-  if (admits(from, to, other_events_, "events")) write({0, std::string(track)}, what, from, to);
+      to_ns_(to_ns) {
+  for (unsigned card = 0; card < cards; ++card) cards_.emplace_back(*this, card);
 }
 
-void Timeline::group_ran(unsigned sm, unsigned slot, const GroupId& group, Cycle start, Cycle end) {
-  const std::uint64_t from = ns_at(start);
-  const std::uint64_t to = ns_at(end);
-  if (!admits(from, to, other_events_, "events")) return;
-  write({1 + sm, fmt::format("group slot {:02}", slot)},
-        fmt::format("work-group ({})", fmt::join(group, ", ")), from, to);
+void Timeline::Tracks::span(std::string_view track, std::string_view what,
+                            const sc_core::sc_time& start, const sc_core::sc_time& end) {
+  const std::uint64_t from = timeline_.ns_of(start.value());
+  const std::uint64_t to = timeline_.ns_of(end.value());
+  if (!timeline_.admits(from, to, timeline_.other_events_, "events")) return;
+  timeline_.write({card_, 0, std::string(track)}, what, from, to);
 }
 
-void Timeline::issued(const Issue& issue) {
-  const std::uint64_t waited = ns_at(issue.waiting_since);
-  const std::uint64_t start = ns_at(issue.cycle);
-  const std::uint64_t end = ns_at(issue.cycle + 1);
-  if (!admits(waited, end, warp_events_, "warp instructions")) return;
-  const Track track{1 + issue.sm, fmt::format("warp slot {:02}", issue.slot)};
+void Timeline::Tracks::command(std::string_view track, std::uint32_t stream, std::string_view what,
+                               const sc_core::sc_time& submitted, const sc_core::sc_time& start,
+                               const sc_core::sc_time& end) {
+  span("queued", what, std::min(submitted, start), start);
+  span(track, what, start, end);
+  span(fmt::format("stream {}", stream), what, start, end);
+}
+
+void Timeline::Tracks::group_left(const Stay& stay) {
+  const std::uint64_t from = timeline_.ns_at(stay.start);
+  const std::uint64_t to = timeline_.ns_at(stay.end);
+  if (!timeline_.admits(from, to, timeline_.other_events_, "events")) return;
+  timeline_.write({card_, 1 + stay.sm, fmt::format("group slot {:02}", stay.slot)},
+                  fmt::format("work-group ({})", fmt::join(stay.group, ", ")), from, to,
+                  fmt::format(R"(,"args":{{"stream":{}}})", stay.launch.descriptor.stream));
+}
+
+void Timeline::Tracks::issued(const Issue& issue) {
+  const std::uint64_t waited = timeline_.ns_at(issue.waiting_since);
+  const std::uint64_t start = timeline_.ns_at(issue.cycle);
+  const std::uint64_t end = timeline_.ns_at(issue.cycle + 1);
+  if (!timeline_.admits(waited, end, timeline_.warp_events_, "warp instructions")) return;
+  const Track track{card_, 1 + issue.sm, fmt::format("warp slot {:02}", issue.slot)};
   // The issue before may have been lengthened into the wait.
-  const std::vector<Lane>& lanes = tracks_[track];
+  const std::vector<Lane>& lanes = timeline_.tracks_[track];
   const std::uint64_t idle = lanes.empty() ? waited : std::max(waited, lanes.front().busy_until);
-  if (idle < start) write(track, issue.waited_for, idle, start);
-  if (start >= to_ns_) return;
-  write(track, "issue", start, end,
-        fmt::format(R"(,"args":{{"pc":"{:#x}","lanes":{}}})", issue.pc - code_,
-                    std::popcount(issue.lanes)));
+  if (idle < start) timeline_.write(track, issue.waited_for, idle, start);
+  if (start >= timeline_.to_ns_) return;
+  timeline_.write(
+      track, "issue", start, end,
+      fmt::format(R"(,"args":{{"pc":"{:#x}","lanes":{}}})",
+                  issue.pc - issue.launch->descriptor.code, std::popcount(issue.lanes)));
+}
+
+std::string Timeline::process_name(const Track& track) const {
+  const bool is_alone = cards_.size() == 1;
+  const std::string card = is_alone ? "card" : fmt::format("card {}", track.card);
+  if (track.unit == 0) return card;
+  return fmt::format("{}SM {}", is_alone ? "" : card + ", ", track.unit - 1);
 }
 
 void Timeline::flush() {
@@ -86,7 +106,7 @@ bool Timeline::admits(std::uint64_t start, std::uint64_t end, std::uint64_t& eve
 
 void Timeline::write(const Track& track, std::string_view what, std::uint64_t start,
                      std::uint64_t end, std::string_view arguments) {
-  const unsigned pid = first_pid_ + track.unit;
+  const unsigned pid = first_pid_ + track.card * units_a_card + track.unit;
   const auto name = [&](std::string_view kind, unsigned tid, std::string_view text) {
     unwritten_ +=
         fmt::format(R"({{"ph":"M","name":"{}_name","pid":{},"tid":{},"args":{{"name":{}}}}})", kind,
@@ -100,7 +120,7 @@ void Timeline::write(const Track& track, std::string_view what, std::uint64_t st
   auto lane = std::ranges::find_if(lanes, [&](Lane other) { return other.busy_until <= start; });
   if (lane == lanes.end()) {
     lane = lanes.insert(lane, {++lane_count_});
-    name("process", 0, track.unit == 0 ? "card" : fmt::format("SM {}", track.unit - 1));
+    name("process", 0, process_name(track));
     name("thread", lane->id, track.name);
   }
   lane->busy_until = end;

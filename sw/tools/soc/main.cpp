@@ -20,16 +20,16 @@ constexpr int setup_failure = 2;
 int run(const std::string& program) {
   Session session(RunOptions::from_environment());
   FileStream console(STDOUT_FILENO, "standard output");
-  Soc soc("soc", session.context(), ElfImage::from_file(program), session.card_options(), console);
-  session.begin(soc.card());
-  Debugger debugger(session.context(), soc.card(),
+  Soc soc("soc", session.contexts(), ElfImage::from_file(program), session.card_options(), console);
+  session.begin(soc.cards().front());
+  Debugger debugger(session.contexts(), soc.cards(),
                     DebuggerOptions::of(session.options(), &soc.core(), &soc.program()));
   soc.on_module = [&](std::uint64_t base, auto elf) {
     session.name_module(base, elf);
     debugger.name_module(base, elf);
   };
   soc.on_submit = [&](std::uint64_t tag) { session.name_launch(tag, ""); };
-  Probes probes(session, soc.card().control());
+  Probes probes(session, soc.cards());
   if (probes.waveform() != nullptr) soc.trace_signals(*probes.waveform());
 
   const Soc::Ending ending = soc.run();

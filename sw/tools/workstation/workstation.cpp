@@ -1,4 +1,4 @@
-// The platform that a user's program runs on: its own process, with a simulated card in a slot.
+// The platform that a user's program runs on: its own process, with simulated cards.
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
 #include <cstdio>
@@ -51,10 +51,10 @@ struct Simulation {
 
   explicit Simulation(const RunOptions& options)
       : session(options),
-        machine("workstation", session.context(), session.card_options()),
-        probes(session, machine.card.control()),
-        debugger(session.context(), machine.card, DebuggerOptions::of(options)) {
-    session.begin(machine.card);
+        machine("workstation", session.contexts(), session.card_options()),
+        probes(session, machine.backplane.cards),
+        debugger(session.contexts(), machine.backplane.cards, DebuggerOptions::of(options)) {
+    session.begin(machine.backplane.cards.front());
     if (probes.waveform() != nullptr) machine.trace_signals(*probes.waveform());
     machine.host.run();
   }
@@ -79,7 +79,8 @@ class Workstation final : public Platform, BusHooks {
   }
 
   const heddle_bus& bus() const override { return bus_; }
-  unsigned card_count() const override { return 1; }
+  unsigned card_count() const override { return session().contexts().size(); }
+  const heddle_paging& paging(unsigned card) const override { return session().paging(card); }
   std::string gpu_name() const override { return session().options().gpu; }
   std::string setting(const std::string& key) const override { return session().setting(key); }
 

@@ -47,7 +47,7 @@ class Rig {
 
   explicit Rig(const Settings& settings = {}, Mode mode = Mode::timed,
                const CardOptions& options = {})
-      : context(context_with(settings, mode)), machine("machine", context, options) {
+      : context(context_with(settings, mode)), machine("machine", {&context}, options) {
     context.config.refuse_unknown_keys();
     std::iota(input_.begin(), input_.end(), 0);
   }
@@ -158,7 +158,9 @@ TEST(Card, KeepsTheBaseProtocolOnEverySocket) {
   for (const auto& [socket, calls] : rig.taps->calls()) {
     if (calls == 0) unused.push_back(socket);
   }
-  EXPECT_THAT(unused, testing::ElementsAre("machine.card.endpoint.vram"));
+  EXPECT_THAT(unused,
+              testing::ElementsAre("machine.card.endpoint.vram", "machine.card.window.bytes",
+                                   "machine.card.window.timing.socket"));
   EXPECT_GT(rig.taps->calls().size(), 40);
   EXPECT_EQ(rig.taps->open_transactions(), 0);
 }
@@ -226,7 +228,7 @@ TEST(Card, TakesItsDramTimeFromAnotherModel) {
     Rig rig({{"vram.mb", "16"}}, Mode::timed, {.external_dram = true});
     Memory dram("dram", 16 << 20);
     dram.latency = sc_core::sc_time(latency_ns, sc_core::SC_NS);
-    rig.machine.card.dram().bind(dram.socket);
+    rig.machine.backplane.cards.front().dram().bind(dram.socket);
     rig.start();
     const std::uint64_t time = rig.run_kernel();
     EXPECT_GT(dram.accesses, bytes / 256);
@@ -247,7 +249,7 @@ struct Youngest : sc_core::sc_module, WarpScheduler {
 TEST(Card, UsesASchedulerThatThePlatformBinds) {
   Rig rig({{"sm.count", "1"}, {"sm.schedulers", "1"}});
   Youngest scheduler("scheduler");
-  rig.machine.card.bind_scheduler(0, scheduler);
+  rig.machine.backplane.cards.front().bind_scheduler(0, scheduler);
   rig.start();
   rig.run_kernel();
   EXPECT_EQ(scheduler.issues, rig.context.counters.total("sm.warp_instructions"));

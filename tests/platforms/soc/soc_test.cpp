@@ -27,7 +27,7 @@ Result run(const std::string& program, Mode mode = Mode::timed,
   for (const auto& [key, value] : settings) context.config.set(key, value);
   add_standard_policies(context.policies);
   std::stringstream console;
-  Soc soc("soc", context, ElfImage::from_file(program), {.firmware = DATA "/firmware.elf"},
+  Soc soc("soc", {&context}, ElfImage::from_file(program), {.firmware = DATA "/firmware.elf"},
           console);
   Result outcome{soc.run(), "", context.counters.totals()};
   for (std::string line; std::getline(console, line);) {

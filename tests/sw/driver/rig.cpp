@@ -31,7 +31,8 @@ Rig::Rig(const Setup& setup) {
   context.observers.push_back(this);
   const std::string firmware =
       setup.firmware.empty() ? "" : GUESTS "/" + setup.firmware + "/flawed_firmware.elf";
-  machine_ = std::make_unique<Machine>("machine", context, CardOptions{.firmware = firmware});
+  machine_ = std::make_unique<Machine>("machine", std::vector{&context},
+                                       CardOptions{.firmware = firmware});
   context.config.refuse_unknown_keys();
   hooks_ = std::make_unique<BusHooks>(*machine_);
   bus_ = hooks_->bus();
@@ -55,7 +56,7 @@ void Rig::start() {
       << heddle_last_error(device);
 }
 
-Card& Rig::card() { return machine_->card; }
+Card& Rig::card() { return machine_->backplane.cards.front(); }
 
 std::uint64_t Rig::allocate(std::uint64_t bytes) {
   std::uint64_t address = 0;

@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "heddle/card/card.hpp"
 
@@ -28,13 +30,16 @@ struct DebuggerOptions {
   const ElfImage* host_program = nullptr;
 };
 
-/// Serves GDB for a card: its control core and each warp is a thread, and so is the host's core.
+/// Serves GDB for cards: each control core and each warp is a thread, and so is the host's core.
 /// The first instruction of any of them waits for GDB. It reports under "heddle/gdb".
 class Debugger {
  public:
   /// Build it before simulation starts, and destroy it before the card. Throws std::system_error if
   /// the port is taken.
   Debugger(Context& context, Card& card, const DebuggerOptions& options);
+  /// The same for several cards, each with its context.
+  Debugger(const std::vector<Context*>& contexts, std::deque<Card>& cards,
+           const DebuggerOptions& options);
   ~Debugger();
 
   /// A kernel ELF now lies at `base`, as kernels see it.

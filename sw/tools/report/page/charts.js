@@ -9,6 +9,7 @@ const ink = "#1c2430";
 const limitShades = {
   memory: ["#332288", "#44aa99", "#0072b2", "#56b4e9"], compute: ["#e69f00", "#d55e00"],
   control: ["#cc79a7", "#882255"], barrier: ["#f0e442"], scheduler: ["#777777"], parallelism: ["#d3d8de"],
+  translation: ["#999933"], migration: ["#661100"],
 };
 const slotColours = () => Object.fromEntries([["issued", "#009e73"],
   ...Object.entries(limitShades).flatMap(([limit, shades]) => report.stalls
@@ -157,7 +158,25 @@ function addEnergy(parent, allEntries) {
           entries, datasets, amounts(`Dynamic energy (${unit}), an estimate`), brief);
 }
 
-const barsOf = (run) => run.timeline.flatMap(({row, bars}) => bars.map((bar) => ({...bar, row})));
+/** How long each link of a machine with a switch was busy, each way. */
+function addLinks(parent, run, title) {
+  if (!(run.cards?.length > 1)) return;
+  const total = (name) => sum(run.cards, ({counters}) => counters[name]);
+  const links = [
+    {label: "switch", down: total("switch.busy_ns_from_host"), up: total("switch.busy_ns_to_host")},
+    ...run.cards.map(({counters}, index) => ({label: `card ${index}`, down: counters["pcie.busy_ns_to_device"], up: counters["pcie.busy_ns_to_host"]})),
+  ];
+  const series = (label, index, way) => ({
+    label, backgroundColor: colour(index), data: links.map((link) => Math.min(100, 100 * link[way] / run.time.busy_ns)),
+  });
+  addFigure(parent, {title, caption: "The switch's link to the host is shared; copies between cards use only theirs.", wide: true, height: barsHeight(links.length)}, {
+    type: "bar",
+    data: {labels: links.map(({label}) => label), datasets: [series("towards the cards", 0, "down"), series("away from the cards", 1, "up")]},
+    options: {indexAxis: "y", scales: {x: amounts("Busy (% of the time with work)", {min: 0, max: 100}), y: categories()}},
+  });
+}
+
+const barsOf = (run) => run.timeline.flatMap(({row, kind, bars}) => bars.map((bar) => ({...bar, row, kind})));
 const startOf = (run) => Math.min(...run.timeline.map(({bars: [first]}) => first.from - first.lead));
 const lengthOf = (run) => largest(barsOf(run), (bar) => bar.to - startOf(run));
 
@@ -167,22 +186,23 @@ function addTimeline(parent, run, title, length) {
   if (bars.length === 0) return;
   const start = startOf(run);
   const {unit, divisor} = unitFor(length, timeUnits);
-  const kernels = distinct(bars.filter((bar) => bar.row === "kernels").map((bar) => bar.name));
+  const kernels = distinct(bars.filter((bar) => bar.kind === "kernels").map((bar) => bar.name));
   const series = (label, backgroundColor, own) => ({
     label: shortened(label, 32), backgroundColor, grouped: false, minBarLength: 1, borderSkipped: false,
     borderColor: "#fff", borderWidth: bars.length < 200 ? {left: 0.5, right: 0.5} : 0,
     data: own.map((bar) => ({x: [(bar.from - start) / divisor, (bar.to - start) / divisor], y: spaced(bar.row), bar})),
   });
   const datasets = [
-    series("copies", "#8a94a3", bars.filter((bar) => bar.row !== "kernels")),
-    ...kernels.map((name, index) => series(name, colour(index), bars.filter((bar) => bar.row === "kernels" && bar.name === name))),
+    series("copies", "#8a94a3", bars.filter((bar) => bar.kind !== "kernels" && bar.kind !== "migration")),
+    series("migration", "#661100", bars.filter((bar) => bar.kind === "migration")),
+    ...kernels.map((name, index) => series(name, colour(index), bars.filter((bar) => bar.kind === "kernels" && bar.name === name))),
     series("launching", "#d3d8de", bars.filter((bar) => bar.lead > 0)
         .map(({row, name, from, lead}) => ({row, name: `launching ${name}`, from: from - lead, to: from}))),
   ];
   const label = ({raw: {bar}}) =>
     `${spaced(bar.name)}${bar.count > 1 ? ` and ${bar.count - 1} more` : ""}: ${timeText(bar.busy ?? bar.to - bar.from)}`;
   const most = largest(bars, (bar) => bar.count);
-  const busy = percent(sum(bars.filter((bar) => bar.row === "kernels"), (bar) => bar.busy) / lengthOf(run));
+  const busy = percent((run.time?.kernels_ns ?? sum(bars.filter((bar) => bar.kind === "kernels"), (bar) => bar.busy)) / lengthOf(run));
   const merging = most > 1 ? ` A bar covers up to ${whole(most)} and the gaps between them; kernels run for ${busy} of the time.` : "";
   addFigure(parent, {title, caption: `Copies against kernels.${merging}`, wide: true, height: barsHeight(run.timeline.length, 26)}, {
     type: "bar",

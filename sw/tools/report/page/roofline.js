@@ -48,7 +48,7 @@ function decades(text, min, max) {
 function wholeRunPoint(run, work) {
   const links = [run.copies.to_device, run.copies.from_device].filter(Boolean);
   const done = sum(run.profiles, (kernel) => kernel.counters[work.counter]);
-  const ns = sum(links, (copies) => copies.ns) + sum(run.profiles, (kernel) => kernel.ns + kernel.launch_ns);
+  const ns = run.time?.busy_ns ?? sum(links, (copies) => copies.ns) + sum(run.profiles, (kernel) => kernel.ns + kernel.launch_ns);
   return {x: done / sum(links, (copies) => copies.bytes), y: done / ns};
 }
 

@@ -19,12 +19,12 @@ function entriesOf(runs) {
 
 function addVerdicts(parent, run, isAlone) {
   const {config} = run;
-  add(parent, "p.note", isAlone ? "" : element("b", `${run.name}: `), `${timeText(run.simulated_ns)} simulated on ${run.gpu}`,
+  add(parent, "p.note", isAlone ? "" : element("b", `${run.name}: `), `${timeText(run.simulated_ns)} simulated on ${run.cards?.length > 1 ? `${run.cards.length} cards of ` : ""}${run.gpu}`,
       "sm.count" in config ? `, ${config["sm.count"]} SM${config["sm.count"] > 1 ? "s" : ""} at ${config["sm.clock_mhz"]} MHz, scheduler ${config["sm.scheduler"]}, divergence ${config["sm.divergence"]}` : "");
   const list = add(parent, isAlone ? "ul.verdicts" : "ul.plain");
   if (run.interrupted) add(list, "li.fault", "The run was interrupted; these are the statistics up to then. The stalls and occupancy of a kernel that was running lag behind.");
   for (const fault of run.faults) {
-    add(list, "li.fault", `${fault.fatal ? "Fault" : "Warning"} in ${fault.kernel}: ${spaced(fault.kind)}`,
+    add(list, "li.fault", `${fault.fatal ? "Fault" : "Warning"} in ${fault.kernel}${run.cards?.length > 1 ? ` on card ${fault.card}` : ""}: ${spaced(fault.kind)}`,
         fault.line ? ` at ${fault.file}:${fault.line}` : "", ".");
   }
   for (const kernel of shownKernels(run)) {
@@ -67,6 +67,7 @@ function showRuns(main, runs) {
   addStalls(right, {title: "Issue slots", caption: "What the warp schedulers did each cycle."}, entries, !isAlone);
   if (entries.length > 0) addOccupancy(right, entries);
   for (const run of runs) addTimeline(main, run, isAlone ? "Timeline" : `Timeline of ${run.name}`, largest(runs, lengthOf));
+  for (const run of runs) addLinks(main, run, isAlone ? "Links" : `Links of ${run.name}`);
   addEnergy(main, entries);
 
   for (const run of runs.slice(1)) addComparison(main, runs[0], run);

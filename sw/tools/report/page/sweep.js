@@ -26,6 +26,9 @@ function statisticsOf(points) {
     ["Kernel cycles", ({kernel}) => kernel.cycles],
     ["Kernel time (µs)", ({kernel}) => kernel.ns / 1000],
     ["Whole run (µs)", (point) => point.simulated_ns / 1000],
+    ["Time with work (µs)", (point) => point.time?.busy_ns / 1000],
+    ["Copies (µs)", (point) => point.time?.copies_ns / 1000],
+    ["Migration (µs)", (point) => point.time?.migration_ns / 1000],
     ["IPC", ({kernel}) => kernel.warp_instructions / kernel.cycles],
     ["SIMT efficiency (%)", ({kernel}) => 100 * kernel.full_warps / kernel.warp_instructions],
     ["Achieved occupancy (%)", ({kernel}) => 100 * kernel.resident / kernel.cycles],
@@ -34,6 +37,9 @@ function statisticsOf(points) {
     ["DRAM (GB/s)", ({kernel}) => dramBytes(kernel) / kernel.ns],
     ["Estimated energy (µJ)", ({kernel}) => kernel.energy / 1000],
     ...counters.map((name) => [name, ({kernel}) => kernel.counters[name]]),
+    // Copies and migration are no kernel's, and they make most of these.
+    ...counters.filter((name) => /^(pcie|switch|managed)\./.test(name))
+        .map((name) => [`${name}, whole run`, (point) => point.counters[name]]),
   ]);
 }
 

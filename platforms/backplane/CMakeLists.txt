@@ -1,0 +1,1 @@
+heddle_library(backplane SOURCES backplane.cpp USES heddle::heddle)
