@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -49,6 +52,7 @@ class ControlBlock::Parts {
     attach_identity();
     attach_core();
     attach_interrupts();
+    attach_copy_engines();
     attach_buffer_table();
   }
 
@@ -66,7 +70,7 @@ class ControlBlock::Parts {
     trace(doorbell_, "doorbell");
     trace(core_interrupt_, "core_interrupt");
     trace(mover_.busy(), "mover_busy");
-    trace(copy_engine_.busy(), "copy_busy");
+    trace(copying_, "copy_busy");
     trace(distributor_.busy(), "dispatch_busy");
     trace(host_interrupt_, "host_interrupt");
   }
@@ -108,6 +112,15 @@ class ControlBlock::Parts {
     constant(HEDDLE_REG_SM_SHARED_RESERVED, shape.shared_reserved);
     registers.on_read(HEDDLE_REG_VRAM_BYTES, [this] { return fabric_.all_vram().size(); });
     constant(HEDDLE_REG_L2_BYTES, card_.l2_bytes);
+
+    std::array<std::uint64_t, HEDDLE_REG_FIRMWARE_NAME_COUNT> name{};
+    std::filesystem::path(firmware.name())
+        .filename()
+        .string()
+        .copy(reinterpret_cast<char*>(name.data()), sizeof name);
+    for (unsigned word = 0; word < name.size(); ++word) {
+      constant(HEDDLE_REG_FIRMWARE_NAME + word * RegisterSpec::stride, name[word]);
+    }
   }
 
   void attach_core() {
@@ -116,8 +129,9 @@ class ControlBlock::Parts {
     registers.on_read(HEDDLE_REG_STATUS, [this] {
       return (core_->status().asleep ? HEDDLE_STATUS_ASLEEP : 0) |
              (core_->status().locked_up ? HEDDLE_STATUS_LOCKED_UP : 0) |
-             (copy_engine_.busy() ? HEDDLE_STATUS_COPYING : 0) |
-             (distributor_.running() ? HEDDLE_STATUS_DISPATCHING : 0);
+             (copying_ ? HEDDLE_STATUS_COPYING : 0) |
+             (distributor_.running() ? HEDDLE_STATUS_DISPATCHING : 0) |
+             (distributor_.spinning() ? HEDDLE_STATUS_SPINNING : 0);
     });
     registers.on_read(HEDDLE_REG_CORE_PC, [this] { return core_->status().pc; });
     registers.on_read(HEDDLE_REG_CORE_MCAUSE, [this] { return core_->status().mcause; });
@@ -151,6 +165,20 @@ class ControlBlock::Parts {
     }
   }
 
+  void attach_copy_engines() {
+    registers.on_write(HEDDLE_REG_COPY_START, [this](std::uint64_t command, auto) {
+      const std::uint64_t engine = command >> HEDDLE_COPY_START_ENGINE_SHIFT;
+      if (engine >= copy_engines_.size()) {
+        registers.misuse(HEDDLE_MISUSE_ACCESS, fmt::format("there is no copy engine {}", engine));
+      } else if ((command & ~HEDDLE_COPY_START_ENGINE) != 0) {
+        copy_engines_[engine].start(command);
+        note_copying();
+      }
+    });
+  }
+
+  void note_copying() { copying_ = std::ranges::any_of(copy_engines_, &CopyEngine::busy); }
+
   void attach_buffer_table() {
     registers.on_write(HEDDLE_REG_BUFFER_CONTROL, [this](std::uint64_t change, auto) {
       const std::uint64_t offset = registers.at(HEDDLE_REG_BUFFER_OFFSET);
@@ -183,11 +211,12 @@ class ControlBlock::Parts {
     // Firmware that polls never sleeps, so it counts as idle once nothing has happened for long.
     const bool firmware_idle = core_->status().asleep || sc_core::sc_time_stamp() - last_event_ >
                                                              clock_.time_of(polling_cycles);
-    return firmware_idle && last_event_ < time && !copy_engine_.busy() && !mover_.busy();
+    return firmware_idle && last_event_ < time && !copying_ && !mover_.busy();
   }
 
   void signal(std::uint64_t event) {
     last_event_ = sc_core::sc_time_stamp();
+    note_copying();
     registers.at(HEDDLE_REG_EVENTS) |= event;
     update_core_interrupt();
   }
@@ -203,8 +232,9 @@ class ControlBlock::Parts {
     core_->hold_in_reset();
     timer_.set_compare(never);
     mover_.reset();
-    copy_engine_.reset();
-    distributor_.abort();
+    for (CopyEngine& engine : copy_engines_) engine.reset();
+    note_copying();
+    distributor_.reset();
     console_line_.clear();
     host_interrupt_ = false;
   }
@@ -235,15 +265,19 @@ class ControlBlock::Parts {
   CompareTimer timer_{"timer",
                       [this](bool due) { core_->set_interrupt(InterruptLine::timer, due); }};
   Fabric fabric_{"fabric", registers};
-  const Engine::Wiring wiring_{setup_, card_.listeners, registers, fabric_,
-                               [this](std::uint64_t event) { signal(event); }};
+  const Unit::Wiring wiring_{setup_, card_.listeners, registers, fabric_,
+                             [this](std::uint64_t event) { signal(event); }};
   Mover mover_{"mover", wiring_, sram_};
-  CopyEngine copy_engine_{"copy_engine", wiring_};
+  std::array<CopyEngine, HEDDLE_COPY_ENGINES> copy_engines_{
+      {{"upload_engine", wiring_, HEDDLE_UPLOAD_ENGINE},
+       {"download_engine", wiring_, HEDDLE_DOWNLOAD_ENGINE},
+       {"driver_engine", wiring_, HEDDLE_DRIVER_ENGINE}}};
   WorkDistributor distributor_{"work_distributor", wiring_, card_.mode,
                                [this](const auto& time) { return quiet_since(time); }};
   sc_core::sc_time last_event_;
   std::string console_line_;
 
+  bool copying_ = false;
   bool doorbell_ = false;
   bool core_interrupt_ = false;
   bool host_interrupt_ = false;  ///< high until the core's next register access

@@ -17,7 +17,7 @@
 namespace heddle {
 
 /// All of the card that takes orders: the registers of BAR 0, the control core's memories,
-/// the copy engine and the work distributor. It reports under "heddle/firmware" (the console, as
+/// the copy engines and the work distributor. It reports under "heddle/firmware" (the console, as
 /// information) and "heddle/misuse" (warnings).
 class ControlBlock : public sc_core::sc_module {
  public:

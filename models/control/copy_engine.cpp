@@ -10,28 +10,34 @@
 namespace heddle {
 namespace {
 
-Transfer::Direction direction_of(std::uint64_t source, std::uint64_t destination) {
-  if (Fabric::is_host(destination)) return Transfer::Direction::from_device;
-  return Fabric::is_host(source) ? Transfer::Direction::to_device : Transfer::Direction::on_device;
-}
-
-const char* span_name(Transfer::Direction direction) {
-  if (direction == Transfer::Direction::on_device) return "copy on device";
-  return direction == Transfer::Direction::to_device ? "copy to device" : "copy from device";
-}
+/// In the order of heddle_copy_engine, and of Transfer::Direction.
+constexpr std::array engine_tracks{"upload engine", "download engine", "driver engine"};
+constexpr std::array copy_names{"copy to device", "copy from device", "copy on device",
+                                "copy to peer", "copy from peer"};
 
 }  // namespace
 
-CopyEngine::CopyEngine(const sc_core::sc_module_name& name, const Wiring& wiring)
-    : Engine(name, wiring) {
-  registers_.on_write(HEDDLE_REG_COPY_START, [this](std::uint64_t value, auto) { start(value); });
+CopyEngine::CopyEngine(const sc_core::sc_module_name& name, const Wiring& wiring,
+                       heddle_copy_engine index)
+    : Engine(name, wiring), index_(index) {
   for (unsigned thread = 0; thread < bursts_; ++thread) {
     sc_core::sc_spawn([this] { carry_bursts(); });
   }
 }
 
+Transfer::Direction CopyEngine::direction_of(std::uint64_t source,
+                                             std::uint64_t destination) const {
+  using enum Transfer::Direction;
+  if (Fabric::is_host(destination)) return from_device;
+  if (Fabric::is_host(source)) return to_device;
+  const bool crosses = HEDDLE_IS_VRAM(source) && HEDDLE_IS_VRAM(destination) &&
+                       HEDDLE_CARD_OF(source) != HEDDLE_CARD_OF(destination);
+  if (!crosses) return on_device;
+  return index_ == HEDDLE_UPLOAD_ENGINE ? from_peer : to_peer;
+}
+
 void CopyEngine::start(std::uint64_t command) {
-  if (command == 0 || !begin_job()) return;
+  if (!begin_job()) return;
   Job& job = current_ = {.fills = (command & HEDDLE_COPY_START_FILL) != 0};
   std::memcpy(job.pattern.data(), &registers_.at(HEDDLE_REG_COPY_PATTERN), pattern_bytes);
   std::copy_n(&registers_.at(HEDDLE_REG_COPY_DESTINATION), 3, job.destination.begin());
@@ -39,8 +45,9 @@ void CopyEngine::start(std::uint64_t command) {
   if (!job.fills) std::copy_n(&registers_.at(HEDDLE_REG_COPY_SOURCE), 3, job.source.begin());
   job.transfer = {.tag = registers_.at(HEDDLE_REG_COPY_TAG),
                   .direction = direction_of(job.source[0], job.destination[0]),
-                  .started = sc_core::sc_time_stamp()};
-  registers_.at(HEDDLE_REG_COPY_STARTED) = nanoseconds(job.transfer.started);
+                  .started = sc_core::sc_time_stamp(),
+                  .stream = static_cast<std::uint32_t>(registers_.at(HEDDLE_REG_COPY_STREAM))};
+  registers_.at(HEDDLE_REG_COPY_STARTED, index_) = nanoseconds(job.transfer.started);
   if (!has_bursts()) finish();
 }
 
@@ -107,17 +114,18 @@ void CopyEngine::carry_bursts() {
 void CopyEngine::finish() {
   Transfer& transfer = current_.transfer;
   transfer.ended = sc_core::sc_time_stamp();
-  registers_.at(HEDDLE_REG_COPY_ENDED) = nanoseconds(transfer.ended);
-  registers_.at(HEDDLE_REG_COPY_FAILED) = current_.failed ? 1 : 0;
+  registers_.at(HEDDLE_REG_COPY_ENDED, index_) = nanoseconds(transfer.ended);
+  registers_.at(HEDDLE_REG_COPY_FAILED, index_) = current_.failed ? 1 : 0;
   if (Tracer* const tracer = listeners_.tracer()) {
-    tracer->span("copy engine", current_.fills ? "fill" : span_name(transfer.direction),
+    tracer->span(engine_tracks[index_],
+                 current_.fills ? "fill" : copy_names[static_cast<unsigned>(transfer.direction)],
                  transfer.started, transfer.ended);
   }
   if (transfer.tag != 0) {
     listeners_.tell(&Observer::transfer_finished, transfer);
   }
   end_job();
-  signal_(HEDDLE_EVENTS_COPY);
+  signal_(std::uint64_t{1} << (HEDDLE_EVENTS_COPY_SHIFT + unsigned{index_}));
 }
 
 }  // namespace heddle

@@ -15,8 +15,10 @@ namespace heddle {
 /// source to destination, so reads, writes and their latencies overlap.
 class CopyEngine : public Engine {
  public:
-  CopyEngine(const sc_core::sc_module_name& name, const Wiring& wiring);
+  CopyEngine(const sc_core::sc_module_name& name, const Wiring& wiring, heddle_copy_engine index);
 
+  /// Takes its job from the registers. `command` is the value of COPY_START.
+  void start(std::uint64_t command);
   void reset() { end_job(); }
 
  private:
@@ -40,19 +42,20 @@ class CopyEngine : public Engine {
     bool failed = false;
   };
 
-  void start(std::uint64_t command);
+  Transfer::Direction direction_of(std::uint64_t source, std::uint64_t destination) const;
   bool has_bursts() const;
   Burst take_burst();
   void carry_bursts();
   void finish();
 
+  const heddle_copy_engine index_;
   const unsigned burst_bytes_ =
       setup_.config.power_of_two("copy.burst_bytes", 4096, {128, Fabric::max_access_bytes}, "bytes",
-                                 "The copy engine's burst across the link");
+                                 "A copy engine's burst across the link");
   const unsigned bursts_ = setup_.config.integer("copy.bursts", 16, {1, 128}, "bursts",
-                                                 "Bursts that the copy engine keeps in flight");
+                                                 "Bursts that a copy engine keeps in flight");
   Counter bytes_{setup_.counters, "copy.bytes", "bytes",
-                 "Bytes that the copy engine wrote, in copies and fills"};
+                 "Bytes that the copy engines wrote, in copies and fills"};
   Job current_;
 };
 

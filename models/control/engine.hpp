@@ -12,9 +12,8 @@
 
 namespace heddle {
 
-/// What the mover, the copy engine and the work distributor have in common: firmware starts a job
-/// through registers, and hears of its end through a bit of EVENTS.
-class Engine : public sc_core::sc_module {
+/// A part of the card that firmware starts through registers, and hears from through EVENTS.
+class Unit : public sc_core::sc_module {
  public:
   struct Wiring {
     Setup setup;
@@ -24,17 +23,30 @@ class Engine : public sc_core::sc_module {
     std::function<void(std::uint64_t event)> signal;
   };
 
-  /// A reference, so that a waveform can follow it.
-  const bool& busy() const { return busy_; }
-
  protected:
-  Engine(const sc_core::sc_module_name& name, const Wiring& wiring)
+  Unit(const sc_core::sc_module_name& name, const Wiring& wiring)
       : sc_module(name),
         setup_(wiring.setup),
         listeners_(wiring.listeners),
         registers_(wiring.registers),
         fabric_(wiring.fabric),
         signal_(wiring.signal) {}
+
+  const Setup setup_;
+  const Listeners listeners_;
+  ControlRegisters& registers_;
+  Fabric& fabric_;
+  const std::function<void(std::uint64_t event)> signal_;
+};
+
+/// A unit that does one job at a time: the mover, or a copy engine.
+class Engine : public Unit {
+ public:
+  /// A reference, so that a waveform can follow it.
+  const bool& busy() const { return busy_; }
+
+ protected:
+  using Unit::Unit;
 
   /// False, with a report of the misuse, if there is a job already.
   bool begin_job() {
@@ -44,6 +56,7 @@ class Engine : public sc_core::sc_module {
       return false;
     }
     busy_ = true;
+    ++registers_.at(HEDDLE_REG_JOBS);
     job_begun_.notify(sc_core::SC_ZERO_TIME);
     return true;
   }
@@ -52,11 +65,6 @@ class Engine : public sc_core::sc_module {
     ++job_;
   }
 
-  const Setup setup_;
-  const Listeners listeners_;
-  ControlRegisters& registers_;
-  Fabric& fabric_;
-  const std::function<void(std::uint64_t event)> signal_;
   /// Changes when a job ends, so a thread that wakes can tell that its job was aborted.
   std::uint64_t job_ = 0;
   sc_core::sc_event job_begun_;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
 namespace heddle {
@@ -11,10 +10,7 @@ namespace {
 
 static_assert(sizeof(heddle_launch) == 8 * HEDDLE_REG_DISPATCH_LAUNCH_COUNT);
 
-// Gathering evidence slows the simulator, so it starts late and lasts a fraction of the run so far.
-// That window grows without bound, so a loop of any length is seen in the end.
-constexpr Cycle first_look = 16384;
-constexpr Cycle window_fraction = 4;
+using State = Dispatch::State;
 
 std::optional<GroupId> group_after(GroupId group, const heddle_launch& descriptor) {
   for (unsigned axis = 0; axis < 3; ++axis) {
@@ -24,290 +20,294 @@ std::optional<GroupId> group_after(GroupId group, const heddle_launch& descripto
   return std::nullopt;
 }
 
-double threads_of(const heddle_launch& descriptor) {
-  return 1.0 * descriptor.group_size[0] * descriptor.group_size[1] * descriptor.group_size[2];
-}
-
-/// Empty if a work-group is within the SM's totals.
-std::string excess(const heddle_launch& descriptor, const SmShape& shape) {
-  const auto over = [](double need, unsigned limit, const char* what) {
-    return fmt::format("a work-group needs {:.0f} {}, but an SM has {}", need, what, limit);
-  };
-  const double warps = std::ceil(threads_of(descriptor) / shape.warp_size);
-  const double registers = warps * shape.warp_size * descriptor.registers;
-  if (warps > shape.warps) return over(warps, shape.warps, "warps");
-  if (registers > shape.registers) return over(registers, shape.registers, "registers");
-  if (const unsigned room = shape.warps_in_registers(descriptor.registers); warps > room) {
-    return fmt::format(
-        "a work-group has {:.0f} warps of {} registers a thread, but an SM's registers hold {}",
-        warps, descriptor.registers, room);
-  }
-  if (descriptor.shared_bytes > shape.shared_kb * 1024) {
-    return over(descriptor.shared_bytes, shape.shared_kb * 1024, "bytes of shared memory");
-  }
-  return {};
-}
+std::uint64_t slot_bit(unsigned slot) { return std::uint64_t{1} << slot; }
 
 }  // namespace
 
 WorkDistributor::WorkDistributor(const sc_core::sc_module_name& name, const Wiring& wiring,
-                                 ModeSelector& mode, QuietSince quiet_since)
-    : Engine(name, wiring), mode_(mode), quiet_since_(std::move(quiet_since)) {
+                                 ModeSelector& mode, HangSearch::QuietSince quiet_since)
+    : Unit(name, wiring),
+      mode_(mode),
+      hang_search_(units, [this, quiet_since = std::move(quiet_since)](const auto& time) {
+        return to_load_.empty() && quiet_since(time);
+      }) {
   registers_.on_write(HEDDLE_REG_DISPATCH_CONTROL, [this](std::uint64_t value, auto) {
-    if ((value & HEDDLE_DISPATCH_CONTROL_ABORT) != 0) abort();
-    if ((value & HEDDLE_DISPATCH_CONTROL_START) != 0) start();
+    const unsigned slot = registers_.at(HEDDLE_REG_DISPATCH_SLOT) % slots_.size();
+    if ((value & HEDDLE_DISPATCH_CONTROL_ABORT) != 0) abort(slot);
+    if ((value & HEDDLE_DISPATCH_CONTROL_START) != 0) start(slot);
   });
+  const auto show = [this](unsigned offset, std::uint64_t Result::* field) {
+    registers_.on_read(offset, [this, field] {
+      return results_[registers_.at(HEDDLE_REG_DISPATCH_SLOT) % slots_.size()].*field;
+    });
+  };
+  show(HEDDLE_REG_DISPATCH_STARTED, &Result::started);
+  show(HEDDLE_REG_DISPATCH_ENDED, &Result::ended);
+  show(HEDDLE_REG_FAULT_KIND, &Result::fault_kind);
+  show(HEDDLE_REG_FAULT_ADDRESS, &Result::fault_address);
+  show(HEDDLE_REG_FAULT_PC, &Result::fault_pc);
+  show(HEDDLE_REG_FAULT_SITE, &Result::fault_site);
+
   SC_HAS_PROCESS(WorkDistributor);
-  SC_THREAD(run);
+  SC_THREAD(load_launches);
+  SC_THREAD(distribute);
 }
 
-void WorkDistributor::start() {
-  if (!begin_job()) return;
-  launch_ = {};
-  progress_ = {};
-  std::memcpy(&launch_.descriptor, &registers_.at(HEDDLE_REG_DISPATCH_LAUNCH),
-              sizeof launch_.descriptor);
-  for (const unsigned result : {HEDDLE_REG_FAULT_KIND + 0, HEDDLE_REG_FAULT_ADDRESS + 0,
-                                HEDDLE_REG_FAULT_PC + 0, HEDDLE_REG_FAULT_SITE + 0}) {
-    registers_.at(result) = 0;
-  }
-  registers_.at(HEDDLE_REG_DISPATCH_STARTED) = nanoseconds(sc_core::sc_time_stamp());
+WorkDistributor::~WorkDistributor() {
+  for (const Dispatch* dispatch : active_) setup_.counters.close(dispatch->launch.number);
 }
 
-void WorkDistributor::abort() {
-  if (!busy()) return;
-  if (progress_.on_sms || !progress_.fault) {
-    launch_.last_cycle = clock_.now();
-    end_on_sms();
+void WorkDistributor::reset() {
+  for (unsigned slot = 0; slot < slots_.size(); ++slot) abort(slot);
+  results_.fill({});
+}
+
+void WorkDistributor::start(unsigned slot) {
+  if (slots_[slot]) {
+    return registers_.misuse(
+        HEDDLE_MISUSE_ENGINE_BUSY,
+        fmt::format("slot {} of {} was started while busy, and ignored it", slot, name()));
   }
-  end_job();
-  attention_.cancel();
+  Launch& launch = (slots_[slot] = std::make_shared<Dispatch>())->launch;
+  launch.slot = slot;
+  std::memcpy(&launch.descriptor, &registers_.at(HEDDLE_REG_DISPATCH_LAUNCH),
+              sizeof launch.descriptor);
+  results_[slot] = {.started = nanoseconds(sc_core::sc_time_stamp())};
+  ++registers_.at(HEDDLE_REG_JOBS);
+  busy_ = true;
+  to_load_.push_back(slots_[slot]);
+  launch_given_.notify(sc_core::SC_ZERO_TIME);
+}
+
+void WorkDistributor::abort(unsigned slot) {
+  registers_.at(HEDDLE_REG_DISPATCH_ENDINGS) &= ~slot_bit(slot);
+  registers_.at(HEDDLE_REG_DISPATCH_SIGNALS) &= ~slot_bit(slot);
+  if (!slots_[slot]) return;
+  if (Dispatch& dispatch = *slots_[slot]; dispatch.state != State::ended) {
+    dispatch.launch.last_cycle = clock_.now();
+    withdraw(dispatch);
+  }
+  std::erase(to_load_, slots_[slot]);
+  free_slot(slot);
   attention_.notify(sc_core::SC_ZERO_TIME);
 }
 
-void WorkDistributor::group_finished(const Launch& /*launch*/, unsigned sm, Cycle cycle) {
-  if (std::exchange(progress_.loses_an_ending, false)) return;
-  progress_.endings.emplace(cycle, sm);
+void WorkDistributor::free_slot(unsigned slot) {
+  slots_[slot].reset();
+  busy_ = std::ranges::any_of(slots_, [](const auto& each) { return each != nullptr; });
+}
+
+void WorkDistributor::group_finished(const Launch& launch, unsigned sm, Cycle cycle) {
+  Dispatch& dispatch = *slots_[launch.slot];
+  if (std::exchange(dispatch.loses_an_ending, false)) return;
+  dispatch.endings.emplace(cycle, sm);
   attention_.notify(clock_.until(cycle));
 }
 
-void WorkDistributor::faulted(const Launch& /*launch*/, const Fault& fault) {
+void WorkDistributor::faulted(const Launch& launch, const Fault& fault) {
+  Dispatch& dispatch = *slots_[launch.slot];
   if (fault.kind != HEDDLE_FAULT_STRAY_LOAD) {
-    if (!progress_.fault) progress_.fault = fault;
+    if (!dispatch.fault) dispatch.fault = fault;
     attention_.notify(sc_core::SC_ZERO_TIME);
-  } else if (!std::exchange(progress_.stray_load_reported, true)) {
-    listeners_.tell(&Observer::faulted, launch_, fault);
+  } else if (!std::exchange(dispatch.stray_load_reported, true)) {
+    listeners_.tell(&Observer::faulted, launch, fault);
   }
 }
 
-void WorkDistributor::run() {
+void WorkDistributor::signalled(const Launch& launch, Cycle cycle) {
+  Dispatch& dispatch = *slots_[launch.slot];
+  dispatch.next_signal = std::min(dispatch.next_signal, cycle);
+  attention_.notify(clock_.until(cycle));
+}
+
+/// One at a time, so launches arrive in the order in which they were started.
+void WorkDistributor::load_launches() {
   for (;;) {
-    while (!busy()) wait(job_begun_);
-    const std::uint64_t job = job_;
-    const std::string problem = prepare();
-    if (job != job_) continue;
-
-    if (problem.empty()) {
-      begin_on_sms();
-      while (job == job_ && advance()) wait(attention_);
-      if (job != job_) continue;
-    } else {
-      refuse(problem);
+    while (to_load_.empty()) wait(launch_given_);
+    const std::shared_ptr<Dispatch> dispatch = to_load_.front();
+    const std::string problem = loader_.load(dispatch->launch, *units[0]);
+    if (problem.empty()) wait(clock_.until(clock_.now() + setup_cycles_));
+    if (dispatch->state != State::loading) continue;
+    to_load_.pop_front();
+    if (!problem.empty()) {
+      refuse(*dispatch, problem);
+      continue;
     }
-    attention_.cancel();
-
-    if (progress_.fault) {
-      launch_.last_cycle = clock_.now();
-      report_fault();
-    }
-    end_on_sms();
-    if (!progress_.fault) end_job();
-    signal_(HEDDLE_EVENTS_DISPATCH);
-    while (job == job_) wait(attention_);
+    dispatch->state = State::waiting;
+    dispatch->loaded = clock_.now();
+    dispatch->resident.resize(shape_.count);
+    active_.push_back(dispatch.get());
+    note_all_room();
+    attention_.notify();
   }
-}
-
-std::string WorkDistributor::prepare() {
-  const heddle_launch descriptor = launch_.descriptor;
-  launch_.code = decoded_code();
-  launch_.profile.resize(launch_.code->size());
-  if (!launch_.code->contains(descriptor.entry)) {
-    return fmt::format("its entry, {:#x}, is not in code that lies in VRAM", descriptor.entry);
-  }
-  if (threads_of(descriptor) == 0 || std::ranges::count(descriptor.group_count, 0U) != 0) {
-    return "it has no threads";
-  }
-  if (descriptor.argument_bytes > HEDDLE_MAX_ARGUMENT_BYTES) {
-    return fmt::format("it has {} bytes of arguments, but the limit is {}",
-                       descriptor.argument_bytes, HEDDLE_MAX_ARGUMENT_BYTES);
-  }
-  const std::uint64_t stacks =
-      std::uint64_t{descriptor.stack_bytes} * shape_.count * shape_.warps * shape_.warp_size;
-  if (descriptor.stack_bytes % 16 != 0 || descriptor.stack_bytes > HEDDLE_WINDOW_BYTES ||
-      fabric_.in_vram(descriptor.stacks, stacks).size() != stacks) {
-    return fmt::format("its stacks, of {} bytes a thread, are misaligned or do not lie in VRAM",
-                       descriptor.stack_bytes);
-  }
-  if (std::string problem = excess(descriptor, shape_); !problem.empty()) return problem;
-  launch_.occupancy = units[0]->occupancy(descriptor);
-  if (launch_.occupancy.groups == 0) {
-    return "an SM has too little room for one work-group, in " + launch_.occupancy.limiter;
-  }
-
-  const std::uint64_t job = job_;
-  std::vector<std::byte> arguments(descriptor.argument_bytes);
-  if (!fabric_.read(descriptor.arguments, arguments)) {
-    return fmt::format("its arguments, at {:#x}, could not be read", descriptor.arguments);
-  }
-  if (job == job_) launch_.arguments = std::move(arguments);
-  wait(clock_.until(clock_.now() + setup_cycles_));
-  return {};
-}
-
-std::shared_ptr<const KernelCode> WorkDistributor::decoded_code() {
-  const heddle_launch& descriptor = launch_.descriptor;
-  const std::uint64_t base = descriptor.code;
-  const std::span<const std::byte> code = fabric_.in_vram(base, descriptor.code_bytes);
-  const auto known = code_by_address_.find(base);
-  if (known != code_by_address_.end() && known->second->matches(base, code)) return known->second;
-
-  const std::span<const std::byte> table =
-      fabric_.in_vram(descriptor.joins, descriptor.join_count * sizeof(heddle_join));
-  std::vector<heddle_join> joins(table.size() / sizeof(heddle_join));
-  std::ranges::copy(table, reinterpret_cast<std::byte*>(joins.data()));
-  // Modules that lay where this one does are gone.
-  code_by_address_.erase(code_by_address_.lower_bound(base),
-                         code_by_address_.lower_bound(base + code.size()));
-  return code_by_address_[base] = std::make_shared<const KernelCode>(base, code, joins);
 }
 
 /// It counts as a launch that took no time.
-void WorkDistributor::refuse(const std::string& problem) {
-  open_launch();
-  close_launch();
-  progress_.fault = Fault{.kind = HEDDLE_FAULT_LAUNCH, .detail = problem};
+void WorkDistributor::refuse(Dispatch& dispatch, const std::string& problem) {
+  open(dispatch);
+  close(dispatch);
+  dispatch.fault = Fault{.kind = HEDDLE_FAULT_LAUNCH, .detail = problem};
+  announce_end(dispatch);
 }
 
-void WorkDistributor::open_launch() {
-  launch_.number = ++last_number_;
-  launch_.mode = mode_.now();
-  launch_.first_cycle = launch_.last_cycle = clock_.now();
-  setup_.counters.charge_to(&launch_.counters);
-}
+void WorkDistributor::distribute() {
+  for (;;) {
+    wait(attention_);
+    for (Dispatch* const dispatch : active_) take_due_events(*dispatch);
+    if (launches_on_sms_ != 0 && has_come(hang_search_.next_look())) {
+      const sc_core::sc_time patience(
+          static_cast<double>(registers_.at(HEDDLE_REG_DISPATCH_PATIENCE)), sc_core::SC_NS);
+      hang_search_.look(clock_.now(), clock_.cycle_at(patience), active_);
+    }
+    end_those_done();
+    dispatch_groups();
 
-void WorkDistributor::close_launch() {
-  setup_.counters.charge_to(nullptr);
-  mode_.launch_ended(launch_.number);
-}
-
-void WorkDistributor::begin_on_sms() {
-  ++launches_;
-  open_launch();
-  progress_.on_sms = true;
-  progress_.next_group = GroupId{};
-  progress_.resident.assign(units.size(), 0);
-  progress_.loses_an_ending = launches_.value() == hung_launch_;
-  progress_.next_look = launch_.first_cycle + first_look;
-  registers_.at(HEDDLE_REG_DISPATCH_STARTED) = nanoseconds(sc_core::sc_time_stamp());
-  policy_->begin_launch();
-  for (int sm = 0; sm < units.size(); ++sm) units[sm]->begin_launch(launch_);
-  listeners_.tell(&Observer::launch_started, launch_);
-}
-
-bool WorkDistributor::advance() {
-  const auto has_come = [&](Cycle cycle) {
-    return clock_.time_of(cycle) <= sc_core::sc_time_stamp();
-  };
-  auto& endings = progress_.endings;
-  for (; !endings.empty() && has_come(endings.top().first); endings.pop()) {
-    launch_.last_cycle = std::max(launch_.last_cycle, endings.top().first);
-    --progress_.resident[endings.top().second];
-    --progress_.running;
+    Cycle next = launches_on_sms_ != 0 ? hang_search_.next_look() : never;
+    for (const Dispatch* dispatch : active_) {
+      next = std::min(next, dispatch->next_signal);
+      if (!dispatch->endings.empty()) next = std::min(next, dispatch->endings.top().first);
+    }
+    if (next != never) attention_.notify(clock_.until(next));
   }
-  dispatch_groups();
-  if (!progress_.fault && progress_.running != 0 && has_come(progress_.next_look)) look_for_hang();
-  if (progress_.fault || progress_.running == 0) return false;
+}
 
-  const Cycle next_ending = endings.empty() ? never : endings.top().first;
-  attention_.notify(clock_.until(std::min(next_ending, progress_.next_look)));
-  return true;
+void WorkDistributor::take_due_events(Dispatch& dispatch) {
+  for (auto& endings = dispatch.endings; !endings.empty() && has_come(endings.top().first);) {
+    const auto [cycle, sm] = endings.top();
+    endings.pop();
+    dispatch.launch.last_cycle = std::max(dispatch.launch.last_cycle, cycle);
+    --dispatch.resident[sm];
+    --dispatch.running;
+    --resident_[sm];
+    hang_search_.saw_progress();
+    note_room(sm);
+  }
+  if (dispatch.next_signal != never && has_come(dispatch.next_signal)) {
+    dispatch.next_signal = never;
+    registers_.at(HEDDLE_REG_DISPATCH_SIGNALS) |= slot_bit(dispatch.launch.slot);
+    signal_(HEDDLE_EVENTS_SIGNAL);
+  }
+}
+
+void WorkDistributor::end_those_done() {
+  const auto is_done = [](const Dispatch* each) {
+    return each->fault || (!each->next_group && each->running == 0);
+  };
+  for (auto done = active_.begin();
+       (done = std::ranges::find_if(active_, is_done)) != active_.end();) {
+    announce_end(**done);
+  }
 }
 
 void WorkDistributor::dispatch_groups() {
-  const unsigned limit = launch_.occupancy.groups;
-  std::vector<unsigned>& resident = progress_.resident;
-  while (progress_.next_group && !progress_.fault && progress_.running < limit * resident.size()) {
-    const DispatchPolicy::View view{*progress_.next_group, resident, limit};
-    unsigned sm = policy_->choose(view);
-    if (!view.has_room(sm)) {
-      if (!std::exchange(policy_reported_, true)) {
-        SC_REPORT_WARNING(
-            "heddle/policy",
-            fmt::format("dispatch.policy chose SM {}, which has no room", sm).c_str());
-      }
-      for (sm = 0; !view.has_room(sm);) ++sm;
+  for (;;) {
+    // The SMs are in one mode at a time.
+    const bool may_begin =
+        launches_on_sms_ == 0 || mode_.of_launch(last_number_ + 1) == mode_on_sms_;
+    candidates_.clear();
+    for (Dispatch* const each : active_) {
+      const bool may_go = each->state == State::running || may_begin;
+      if (each->next_group && !each->fault && may_go) candidates_.push_back(each);
     }
-    ++resident[sm];
-    ++progress_.running;
-    ++groups_;
-    ++launch_.groups_started;
-    progress_.group_started = true;
-    progress_.next_group = group_after(view.group, launch_.descriptor);
-    units[static_cast<int>(sm)]->start_group(launch_, view.group);
+    const auto place = placer_.place(candidates_, resident_, launches_on_sms_ == 0);
+    if (!place) return;
+    if (place->dispatch->state == State::waiting) begin_on_sms(*place->dispatch);
+    start_group(*place->dispatch, place->sm);
   }
 }
 
-void WorkDistributor::look_for_hang() {
-  const Cycle now = std::max(clock_.now(), progress_.next_look);
-  const Cycle age = now - launch_.first_cycle;
-  const std::optional<sc_core::sc_time> since = std::exchange(progress_.watched_since, {});
-  const bool patience_is_over =
-      nanoseconds(clock_.time_of(age)) >= registers_.at(HEDDLE_REG_DISPATCH_PATIENCE);
-  if (since && patience_is_over && !progress_.group_started && progress_.endings.empty() &&
-      quiet_since_(*since)) {
-    progress_.fault = gather_evidence();
-  }
-  if (!since) {
-    for (int sm = 0; sm < units.size(); ++sm) units[sm]->watch();
-    progress_.watched_since = sc_core::sc_time_stamp();
-    progress_.group_started = false;
-  }
-  progress_.next_look = now + (since ? age : age / window_fraction);
+void WorkDistributor::start_group(Dispatch& dispatch, unsigned sm) {
+  const GroupId group = dispatch.next_group.value_or(GroupId{});
+  dispatch.next_group = group_after(group, dispatch.launch.descriptor);
+  ++dispatch.resident[sm];
+  ++dispatch.running;
+  ++dispatch.launch.groups_started;
+  ++resident_[sm];
+  groups_.add_for(dispatch.launch.number);
+  hang_search_.saw_progress();
+  units[static_cast<int>(sm)]->start_group(dispatch.launch, group);
+  note_room(sm);
 }
 
-std::optional<Fault> WorkDistributor::gather_evidence() {
-  std::optional<Fault> hang;
-  for (int sm = 0; sm < units.size(); ++sm) {
-    std::optional<Fault> evidence = units[sm]->evidence_of_hang(launch_);
-    if (!evidence) return std::nullopt;
-    if (!hang && !evidence->sites.empty()) hang = std::move(evidence);
+void WorkDistributor::note_room(unsigned sm) {
+  for (Dispatch* const each : active_) {
+    // An SM that runs ahead has room before its work-group's end is due.
+    each->room[sm] = each->next_group && each->resident[sm] < each->launch.occupancy.groups &&
+                     units[static_cast<int>(sm)]->has_room(each->launch);
   }
-  if (hang) return hang;
-  return Fault{.kind = HEDDLE_FAULT_DEADLOCK,
-               .detail = "the work distributor waits for a work-group that no SM holds"};
 }
 
-void WorkDistributor::report_fault() {
-  const Fault& fault = *progress_.fault;
-  registers_.at(HEDDLE_REG_FAULT_KIND) = fault.kind;
-  registers_.at(HEDDLE_REG_FAULT_ADDRESS) = fault.address;
+void WorkDistributor::note_all_room() {
+  for (unsigned sm = 0; sm < shape_.count; ++sm) note_room(sm);
+}
+
+void WorkDistributor::open(Dispatch& dispatch) {
+  Launch& launch = dispatch.launch;
+  launch.number = ++last_number_;
+  launch.mode = mode_.of_launch(launch.number);
+  launch.first_cycle = launch.last_cycle = clock_.now();
+  setup_.counters.open(launch.number, launch.counters);
+}
+
+void WorkDistributor::close(Dispatch& dispatch) {
+  setup_.counters.close(dispatch.launch.number);
+  mode_.launch_ended(dispatch.launch.number);
+}
+
+void WorkDistributor::begin_on_sms(Dispatch& dispatch) {
+  Launch& launch = dispatch.launch;
+  ++launches_;
+  open(dispatch);
+  queued_cycles_.add_for(launch.number, launch.first_cycle - dispatch.loaded);
+  dispatch.state = State::running;
+  dispatch.loses_an_ending = launches_.value() == hung_launch_;
+  ++launches_on_sms_;
+  mode_on_sms_ = launch.mode;
+  hang_search_.restart(launch.first_cycle);
+  results_[launch.slot].started = nanoseconds(sc_core::sc_time_stamp());
+  for (int sm = 0; sm < units.size(); ++sm) units[sm]->begin_launch(launch);
+  listeners_.tell(&Observer::launch_started, launch);
+}
+
+void WorkDistributor::withdraw(Dispatch& dispatch) {
+  results_[dispatch.launch.slot].ended = nanoseconds(sc_core::sc_time_stamp());
+  std::erase(active_, &dispatch);
+  if (std::exchange(dispatch.state, State::ended) != State::running) return;
+  for (unsigned sm = 0; sm < shape_.count; ++sm) {
+    units[static_cast<int>(sm)]->end_launch(dispatch.launch);
+    resident_[sm] -= dispatch.resident[sm];
+  }
+  --launches_on_sms_;
+  close(dispatch);
+  hang_search_.restart(clock_.now());
+  note_all_room();
+  listeners_.tell(&Observer::launch_finished, dispatch.launch);
+}
+
+void WorkDistributor::report_fault(const Dispatch& dispatch, const Fault& fault) {
+  Result& result = results_[dispatch.launch.slot];
+  result.fault_kind = fault.kind;
+  result.fault_address = fault.address;
   if (!fault.sites.empty()) {
     const Fault::Site& site = fault.sites.front();
-    registers_.at(HEDDLE_REG_FAULT_PC) = site.pc;
-    registers_.at(HEDDLE_REG_FAULT_SITE) =
-        std::uint64_t{site.sm} << HEDDLE_FAULT_SITE_SM_SHIFT |
-        std::uint64_t{site.warp} << HEDDLE_FAULT_SITE_WARP_SHIFT |
-        isa::lowest_lane(site.lanes) << HEDDLE_FAULT_SITE_LANE_SHIFT;
+    result.fault_pc = site.pc;
+    result.fault_site = std::uint64_t{site.sm} << HEDDLE_FAULT_SITE_SM_SHIFT |
+                        std::uint64_t{site.warp} << HEDDLE_FAULT_SITE_WARP_SHIFT |
+                        isa::lowest_lane(site.lanes) << HEDDLE_FAULT_SITE_LANE_SHIFT;
   }
-  listeners_.tell(&Observer::faulted, launch_, fault);
+  listeners_.tell(&Observer::faulted, dispatch.launch, fault);
 }
 
-void WorkDistributor::end_on_sms() {
-  registers_.at(HEDDLE_REG_DISPATCH_ENDED) = nanoseconds(sc_core::sc_time_stamp());
-  if (!std::exchange(progress_.on_sms, false)) return;
-  for (int sm = 0; sm < units.size(); ++sm) units[sm]->end_launch(launch_);
-  close_launch();
-  listeners_.tell(&Observer::launch_finished, launch_);
+void WorkDistributor::announce_end(Dispatch& dispatch) {
+  const unsigned slot = dispatch.launch.slot;
+  if (dispatch.fault) {
+    dispatch.launch.last_cycle = clock_.now();
+    report_fault(dispatch, *dispatch.fault);
+  }
+  withdraw(dispatch);
+  if (!dispatch.fault) free_slot(slot);
+  registers_.at(HEDDLE_REG_DISPATCH_ENDINGS) |= slot_bit(slot);
+  signal_(HEDDLE_EVENTS_DISPATCH);
 }
 
 }  // namespace heddle

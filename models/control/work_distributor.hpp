@@ -1,66 +1,74 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <functional>
-#include <map>
+#include <deque>
 #include <memory>
-#include <optional>
-#include <queue>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "heddle/control/dispatch_policy.hpp"
 #include "heddle/support/clock.hpp"
 #include "models/control/engine.hpp"
-#include "models/support/compute_unit.hpp"
-#include "models/support/sm_shape.hpp"
+#include "models/control/group_placer.hpp"
+#include "models/control/hang_search.hpp"
+#include "models/control/launch_loader.hpp"
 
 namespace heddle {
 
-/// Runs one launch at a time: fetches its arguments, keeps the SMs supplied with work-groups, and
-/// ends it at the last one, at a fault, or on evidence of a hang.
-class WorkDistributor : public Engine, public WorkSource {
+/// Holds a launch in each of its slots, and keeps the SMs supplied with their work-groups. It ends
+/// a launch at its last one, at a fault, or on evidence of a hang.
+class WorkDistributor : public Unit, public WorkSource {
  public:
   sc_core::sc_port<ComputeUnit, 0> units{"units"};
 
-  /// Whether the rest of the card has been idle since a time. Otherwise a command may be on its
-  /// way that changes memory, so no kernel is called hung.
-  using QuietSince = std::function<bool(const sc_core::sc_time&)>;
-
   WorkDistributor(const sc_core::sc_module_name& name, const Wiring& wiring, ModeSelector& mode,
-                  QuietSince quiet_since);
+                  HangSearch::QuietSince quiet_since);
+  ~WorkDistributor() override;
 
-  ~WorkDistributor() override { setup_.counters.charge_to(nullptr); }
-
+  /// Some slot is in use. A reference, so that a waveform can follow it.
+  const bool& busy() const { return busy_; }
   /// Busy, and not merely waiting for firmware to acknowledge a fault.
-  bool running() const { return busy() && !progress_.fault; }
-  /// Clears the SMs and forgets the launch.
-  void abort();
+  bool running() const { return !to_load_.empty() || !active_.empty(); }
+  bool spinning() const { return hang_search_.spinning(); }
+  /// Clears the SMs and forgets all launches.
+  void reset();
 
   void group_finished(const Launch& launch, unsigned sm, Cycle cycle) override;
   void faulted(const Launch& launch, const Fault& fault) override;
-  void signalled(const Launch& /*launch*/, Cycle /*cycle*/) override {}
+  void signalled(const Launch& launch, Cycle cycle) override;
 
  private:
-  using Ending = std::pair<Cycle, unsigned>;
+  /// What the registers show of a slot's latest launch.
+  struct Result {
+    std::uint64_t started = 0;
+    std::uint64_t ended = 0;
+    std::uint64_t fault_kind = 0;
+    std::uint64_t fault_address = 0;
+    std::uint64_t fault_pc = 0;
+    std::uint64_t fault_site = 0;
+  };
 
-  void start();
-  void run();
-  /// Fetches and checks all that the launch needs. Returns what is wrong with it, if anything.
-  std::string prepare();
-  std::shared_ptr<const KernelCode> decoded_code();
-  void begin_on_sms();
-  /// Does all that is due. False once the launch has ended or faulted.
-  bool advance();
+  void start(unsigned slot);
+  void abort(unsigned slot);
+  void load_launches();
+  void refuse(Dispatch& dispatch, const std::string& problem);
+
+  void distribute();
+  bool has_come(Cycle cycle) const { return clock_.time_of(cycle) <= sc_core::sc_time_stamp(); }
+  void take_due_events(Dispatch& dispatch);
+  void end_those_done();
   void dispatch_groups();
-  void look_for_hang();
-  std::optional<Fault> gather_evidence();
-  void end_on_sms();
-  void refuse(const std::string& problem);
-  void open_launch();
-  void close_launch();
-  void report_fault();
+  void start_group(Dispatch& dispatch, unsigned sm);
+  void note_room(unsigned sm);
+  void note_all_room();
+
+  void open(Dispatch& dispatch);
+  void close(Dispatch& dispatch);
+  void begin_on_sms(Dispatch& dispatch);
+  void withdraw(Dispatch& dispatch);
+  void report_fault(const Dispatch& dispatch, const Fault& fault);
+  void announce_end(Dispatch& dispatch);
+  void free_slot(unsigned slot);
 
   const SmShape shape_{setup_.config};
   const Clock clock_{shape_.clock_mhz};
@@ -70,33 +78,31 @@ class WorkDistributor : public Engine, public WorkSource {
   const unsigned hung_launch_ = setup_.config.integer(
       "inject.hung_kernel", 0, {0, 1000000000}, "launch",
       "The launch, from 1, that hangs because the end of a work-group is lost; 0 for none");
-  const std::unique_ptr<DispatchPolicy> policy_ = setup_.make_policy<DispatchPolicy>();
   Counter launches_{setup_.counters, "dispatch.launches", "launches",
                     "Launches that reached the SMs, those by kernels included"};
   Counter groups_{setup_.counters, "dispatch.groups", "work-groups",
                   "Work-groups handed to the SMs"};
+  Counter queued_cycles_{
+      setup_.counters, "dispatch.queued_cycles", "cycles",
+      "Time for which launches were ready, but others left no room for their first work-group"};
   ModeSelector& mode_;
-  const QuietSince quiet_since_;
+  LaunchLoader loader_{shape_, fabric_};
+  GroupPlacer placer_{setup_};
+  HangSearch hang_search_;
+
+  /// The loader shares one, since that may be aborted while it waits.
+  std::array<std::shared_ptr<Dispatch>, HEDDLE_DISPATCH_SLOTS> slots_;
+  std::array<Result, HEDDLE_DISPATCH_SLOTS> results_{};
+  std::deque<std::shared_ptr<Dispatch>> to_load_;
+  std::vector<Dispatch*> active_;  ///< waiting or running, in order of arrival
+  std::vector<Dispatch*> candidates_;
+  std::vector<unsigned> resident_ = std::vector<unsigned>(shape_.count);  ///< work-groups, by SM
+  unsigned launches_on_sms_ = 0;
+  Mode mode_on_sms_ = Mode::timed;
   std::uint64_t last_number_ = 0;
-  std::map<std::uint64_t, std::shared_ptr<const KernelCode>> code_by_address_;
-  bool policy_reported_ = false;
+  bool busy_ = false;
+  sc_core::sc_event launch_given_;
   sc_core::sc_event attention_;
-
-  Launch launch_;
-  struct Progress {
-    bool on_sms = false;
-    std::optional<GroupId> next_group;
-    std::vector<unsigned> resident;
-    std::uint64_t running = 0;
-    std::priority_queue<Ending, std::vector<Ending>, std::greater<>> endings;
-    std::optional<Fault> fault;
-    bool stray_load_reported = false;
-    bool loses_an_ending = false;
-
-    Cycle next_look = 0;
-    std::optional<sc_core::sc_time> watched_since;  ///< set while the SMs gather evidence
-    bool group_started = false;                     ///< since then
-  } progress_;
 };
 
 }  // namespace heddle

@@ -15,6 +15,25 @@ static uint64_t group_threads(const struct heddle_runtime* runtime,
   return threads;
 }
 
+/* Null if all are in use. */
+static struct heddle_nested_launch* take_record(struct heddle_launch_pool* pool) {
+  const uint32_t claim = __atomic_fetch_add(&pool->claims, 1, __ATOMIC_RELAXED);
+  if (claim >= pool->capacity + __atomic_load_n(&pool->freed, __ATOMIC_RELAXED)) {
+    __atomic_fetch_sub(&pool->claims, 1, __ATOMIC_RELAXED);
+    return 0;
+  }
+  uint64_t index = __atomic_fetch_add(&pool->tickets, 1, __ATOMIC_RELAXED);
+  if (index >= pool->capacity) index = ((volatile uint32_t*)pool->spares)[index % pool->capacity];
+  return (struct heddle_nested_launch*)(pool->records + index * pool->record_bytes);
+}
+
+static uint32_t own_stream(void) {
+  const uint32_t row =
+      __heddle_csr(HEDDLE_CSR_GROUP_ID + 2) * __heddle_csr(HEDDLE_CSR_GROUP_COUNT + 1) +
+      __heddle_csr(HEDDLE_CSR_GROUP_ID + 1);
+  return row * __heddle_csr(HEDDLE_CSR_GROUP_COUNT) + __heddle_csr(HEDDLE_CSR_GROUP_ID);
+}
+
 static enum heddle_launch_result push_launch(struct heddle_runtime* runtime,
                                              const struct heddle_launch_request* request) {
   const struct heddle_kernel_prefix* kernel =
@@ -27,18 +46,11 @@ static enum heddle_launch_result push_launch(struct heddle_runtime* runtime,
   if (registers > runtime->max_registers || shared_bytes > runtime->max_shared_bytes) {
     return HEDDLE_LAUNCH_TOO_BIG;
   }
-  if (runtime->depth >= HEDDLE_MAX_LAUNCH_DEPTH) return HEDDLE_LAUNCH_TOO_DEEP;
+  struct heddle_launch_pool* pool = &runtime->launches;
+  if (__heddle_csr(HEDDLE_CSR_DEPTH) >= pool->max_depth) return HEDDLE_LAUNCH_TOO_DEEP;
+  struct heddle_nested_launch* child = take_record(pool);
+  if (!child) return HEDDLE_LAUNCH_TOO_MANY;
 
-  /* The stack is full when the largest launch would not fit. It then stays full for launches of
-   * every size, so a thread that goes past may step back and leave no hole. */
-  const uint32_t bytes = heddle_nested_launch_bytes(kernel->argument_bytes);
-  const uint64_t offset = __atomic_fetch_add(&runtime->launches_used, bytes, __ATOMIC_RELAXED);
-  if (offset + heddle_nested_launch_bytes(HEDDLE_MAX_ARGUMENT_BYTES) > runtime->launches_bytes) {
-    __atomic_fetch_sub(&runtime->launches_used, bytes, __ATOMIC_RELAXED);
-    return HEDDLE_LAUNCH_TOO_MANY;
-  }
-
-  struct heddle_nested_launch* child = (struct heddle_nested_launch*)(runtime->launches + offset);
   child->entry = (uintptr_t)request->kernel;
   for (int axis = 0; axis < 3; ++axis) {
     child->group_count[axis] = request->group_count[axis];
@@ -47,9 +59,14 @@ static enum heddle_launch_result push_launch(struct heddle_runtime* runtime,
   child->argument_bytes = kernel->argument_bytes;
   child->registers = kernel->registers;
   child->shared_bytes = shared_bytes;
-  child->tail = request->tail;
+  child->order = request->order;
+  child->stream = request->stream ? request->stream : own_stream();
+  child->parent_slot = __heddle_csr(HEDDLE_CSR_SLOT);
   __builtin_memcpy(__builtin_assume_aligned(child + 1, 8),
-                   __builtin_assume_aligned(request->arguments, 8), bytes - sizeof *child);
+                   __builtin_assume_aligned(request->arguments, 8),
+                   (kernel->argument_bytes + 7) & ~7u);
+  __atomic_fetch_add(&pool->written, 1, __ATOMIC_RELEASE);
+  __heddle_signal();
   return HEDDLE_LAUNCH_QUEUED;
 }
 
@@ -63,4 +80,10 @@ RUNTIME_SERVICE enum heddle_launch_result __heddle_launch(
     __atomic_fetch_add(&runtime->refused[result], 1, __ATOMIC_RELAXED);
   }
   return result;
+}
+
+unsigned __heddle_make_stream(void) {
+  struct heddle_runtime* runtime = runtime_block();
+  /* A kernel without one launches nothing. */
+  return runtime ? __atomic_add_fetch(&runtime->streams_made, 1, __ATOMIC_RELAXED) : 0;
 }

@@ -4,6 +4,7 @@
 #include "memory.h"
 #include "pci.h"
 #include "rings.h"
+#include "stacks.h"
 
 struct heddle_device* heddle_create(const struct heddle_bus* bus) {
   struct heddle_device* device = bus->allocate(bus->context, sizeof *device);
@@ -21,6 +22,11 @@ void heddle_destroy(struct heddle_device* device) {
   const struct heddle_bus bus = device->bus;
   if (device->health == HEDDLE_OK) heddle_pci_disable(device);
   if (device->shared_bus_address) bus.unmap(bus.context, device->shared_bus_address);
+  for (unsigned queue = 0; queue < HEDDLE_QUEUES; ++queue) {
+    const struct heddle_arguments* arguments = &device->arguments[queue];
+    if (arguments->bus_address) bus.unmap(bus.context, arguments->bus_address);
+    if (arguments->slots) bus.release(bus.context, arguments->slots);
+  }
   if (device->buffers) bus.release(bus.context, device->buffers);
   bus.release(bus.context, device->shared);
   bus.release(bus.context, device);
@@ -44,6 +50,24 @@ static void read_limits(struct heddle_device* device) {
   limits->shared_reserved = (uint32_t)HEDDLE_READ(device, SM_SHARED_RESERVED);
 }
 
+static enum heddle_status check_protocol(struct heddle_device* device) {
+  const uint64_t announced = HEDDLE_READ(device, FIRMWARE_PROTOCOL);
+  if (announced == HEDDLE_PROTOCOL) return HEDDLE_OK;
+  uint64_t name[HEDDLE_REG_FIRMWARE_NAME_COUNT + 1] = {0};
+  for (unsigned word = 0; word < HEDDLE_REG_FIRMWARE_NAME_COUNT; ++word) {
+    name[word] = heddle_read_register(device, HEDDLE_REG_FIRMWARE_NAME + 8 * word);
+  }
+  heddle_pci_disable(device);
+  heddle_fail(
+      device, HEDDLE_ERROR_FIRMWARE,
+      "the firmware %s is %s than this driver: it speaks protocol %u, not %u. Build it from "
+      "the driver's release, as the changelog says",
+      (const char*)name, announced < HEDDLE_PROTOCOL ? "older" : "newer", announced ? announced : 1,
+      (uint64_t)HEDDLE_PROTOCOL);
+  heddle_warn(device, device->error);
+  return HEDDLE_ERROR_FIRMWARE;
+}
+
 static enum heddle_status boot(struct heddle_device* device) {
   heddle_write_register(device, HEDDLE_REG_RING_BASE, device->shared_bus_address);
   heddle_write_register(device, HEDDLE_REG_CORE_CONTROL, HEDDLE_CORE_CONTROL_RUN);
@@ -55,7 +79,7 @@ static enum heddle_status boot(struct heddle_device* device) {
     if (state == HEDDLE_FIRMWARE_CRASHED) return heddle_give_up(device, "the firmware crashed");
     if (state == HEDDLE_FIRMWARE_READY) {
       if (!interrupted) heddle_warn(device, "an interrupt was lost: the firmware is ready");
-      return device->health = HEDDLE_OK;
+      return device->health = check_protocol(device);
     }
   }
   return heddle_give_up(device, "the firmware did not report ready in 50 ms");
@@ -63,6 +87,7 @@ static enum heddle_status boot(struct heddle_device* device) {
 
 enum heddle_status heddle_start(struct heddle_device* device, unsigned index) {
   if (device->registers) return heddle_fail(device, HEDDLE_ERROR_INVALID, "started twice");
+  device->card = index;
   enum heddle_status status = heddle_pci_find(device, index);
   if (status == HEDDLE_OK) status = heddle_pci_enable(device);
   if (status != HEDDLE_OK) return status;
@@ -92,6 +117,7 @@ enum heddle_status heddle_reset(struct heddle_device* device) {
   device->patience_ns = 0;
   __builtin_memset(device->queues, 0, sizeof device->queues);
   __builtin_memset(device->shared->rings, 0, sizeof device->shared->rings);
+  heddle_release_stacks(device);
 
   enum heddle_status status = heddle_pci_enable(device);
   if (status == HEDDLE_OK) status = boot(device);

@@ -9,7 +9,8 @@
 #define POLLING_PATIENCE_NS 10000000u
 
 static bool has_commands(const struct heddle_device* device) {
-  for (unsigned ring = 0; ring < HEDDLE_RINGS; ++ring) {
+  for (uint32_t rest = device->busy_rings; rest; rest &= rest - 1) {
+    const unsigned ring = __builtin_ctz(rest);
     if (device->queues[ring].done != device->queues[ring].rung) return true;
   }
   return false;
@@ -48,7 +49,8 @@ static void fill_fence(struct heddle_fence* fence, const struct heddle_completio
 /* Whether any command had ended. */
 static bool collect_fences(struct heddle_device* device) {
   bool any = false;
-  for (unsigned ring = 0; ring < HEDDLE_RINGS; ++ring) {
+  for (uint32_t rest = device->busy_rings; rest; rest &= rest - 1) {
+    const unsigned ring = __builtin_ctz(rest);
     struct heddle_queue* queue = &device->queues[ring];
     for (; queue->done != queue->rung; ++queue->done, any = true) {
       const unsigned slot = queue->done % HEDDLE_RING_SLOTS;
@@ -60,13 +62,15 @@ static bool collect_fences(struct heddle_device* device) {
                     (uint64_t)ring, heddle_status_text(status_of(completion->outcome)));
       }
     }
+    if (queue->done == queue->put) device->busy_rings &= ~(1u << ring);
   }
   return any;
 }
 
 void heddle_abandon_commands(struct heddle_device* device, enum heddle_status status) {
   collect_fences(device);
-  for (unsigned ring = 0; ring < HEDDLE_RINGS; ++ring) {
+  for (uint32_t rest = device->busy_rings; rest; rest &= rest - 1) {
+    const unsigned ring = __builtin_ctz(rest);
     struct heddle_queue* queue = &device->queues[ring];
     for (queue->rung = queue->put; queue->done != queue->put; ++queue->done) {
       struct heddle_fence* fence = queue->fences[queue->done % HEDDLE_RING_SLOTS];
@@ -76,6 +80,7 @@ void heddle_abandon_commands(struct heddle_device* device, enum heddle_status st
       if (!fence->submitted_ns) fence->submitted_ns = fence->ended_ns;
     }
   }
+  device->busy_rings = 0;
 }
 
 static const char* core_state(uint64_t status) {
@@ -112,10 +117,9 @@ static void check_firmware(struct heddle_device* device, uint64_t now) {
     heddle_give_up(device, "the firmware crashed");
     return;
   }
-  const uint64_t stamp = HEDDLE_READ(device, DISPATCH_STARTED);
-  if (status & (HEDDLE_STATUS_COPYING | HEDDLE_STATUS_DISPATCHING) ||
-      stamp != device->launch_stamp) {
-    device->launch_stamp = stamp;
+  const uint64_t jobs = HEDDLE_READ(device, JOBS);
+  if (status & (HEDDLE_STATUS_COPYING | HEDDLE_STATUS_DISPATCHING) || jobs != device->jobs) {
+    device->jobs = jobs;
     device->last_progress_ns = now;
   }
   device->next_check_ns = now + HEDDLE_CHECK_INTERVAL_NS;
@@ -142,7 +146,8 @@ static bool sleep_once(struct heddle_device* device, uint64_t limit_ns) {
 }
 
 void heddle_flush(struct heddle_device* device) {
-  for (unsigned ring = 0; ring < HEDDLE_RINGS; ++ring) {
+  for (uint32_t rest = device->busy_rings; rest; rest &= rest - 1) {
+    const unsigned ring = __builtin_ctz(rest);
     struct heddle_queue* queue = &device->queues[ring];
     if (queue->rung == queue->put) continue;
     const uint64_t now = heddle_now_ns(device);
@@ -158,7 +163,7 @@ void heddle_flush(struct heddle_device* device) {
   }
 }
 
-static void set_patience(struct heddle_device* device, uint32_t patience_ns) {
+void heddle_set_patience(struct heddle_device* device, uint32_t patience_ns) {
   if (device->patience_ns == patience_ns || !has_commands(device)) return;
   device->patience_ns = patience_ns;
   heddle_write_register(device, HEDDLE_REG_DISPATCH_PATIENCE, patience_ns);
@@ -166,7 +171,7 @@ static void set_patience(struct heddle_device* device, uint32_t patience_ns) {
 
 enum heddle_status heddle_wait_any(struct heddle_device* device) {
   heddle_flush(device);
-  set_patience(device, 0);
+  heddle_set_patience(device, 0);
   bool ended = false;
   while (!ended && has_commands(device)) ended = sleep_once(device, HEDDLE_CHECK_INTERVAL_NS);
   return device->health;
@@ -191,9 +196,13 @@ enum heddle_status heddle_poll(struct heddle_device* device, uint64_t slice_ns) 
 enum heddle_status heddle_poll_with_patience(struct heddle_device* device, uint64_t slice_ns,
                                              uint32_t patience_ns) {
   heddle_flush(device);
-  set_patience(device, patience_ns);
+  heddle_set_patience(device, patience_ns);
   if (device->health == HEDDLE_OK) sleep_once(device, slice_ns);
   return device->health;
+}
+
+bool heddle_only_spins(struct heddle_device* device) {
+  return has_commands(device) && HEDDLE_READ(device, STATUS) & HEDDLE_STATUS_SPINNING;
 }
 
 enum heddle_status heddle_make_room(struct heddle_device* device, unsigned ring) {
@@ -209,6 +218,7 @@ enum heddle_status heddle_submit(struct heddle_device* device, unsigned ring,
   if (status != HEDDLE_OK) return heddle_refuse(fence, status);
   struct heddle_queue* queue = &device->queues[ring];
   const unsigned slot = queue->put++ % HEDDLE_RING_SLOTS;
+  device->busy_rings |= 1u << ring;
   device->shared->rings[ring].commands[slot] = *command;
   queue->fences[slot] = fence;
   queue->tags[slot] = tag;
@@ -222,5 +232,9 @@ enum heddle_status heddle_execute(struct heddle_device* device,
                                   const struct heddle_command* command) {
   struct heddle_fence fence;
   heddle_submit(device, HEDDLE_DRIVER_RING, command, 0, &fence);
-  return heddle_wait(device, &fence);
+  heddle_flush(device);
+  /* The host goes on afterwards, and may then release a spinning kernel. */
+  if (device->busy_rings != 1u << HEDDLE_DRIVER_RING) heddle_set_patience(device, UINT32_MAX);
+  while (fence.status == HEDDLE_PENDING) sleep_once(device, HEDDLE_CHECK_INTERVAL_NS);
+  return fence.status;
 }

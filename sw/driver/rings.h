@@ -25,3 +25,5 @@ static inline enum heddle_status heddle_refuse(struct heddle_fence* fence,
   if (fence) *fence = (struct heddle_fence){.status = status};
   return status;
 }
+/* For how long launches may spin before they count as hung. A wait sets it to 0. */
+void heddle_set_patience(struct heddle_device* device, uint32_t patience_ns);

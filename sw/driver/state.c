@@ -13,15 +13,18 @@ const char* heddle_status_text(enum heddle_status status) {
       [HEDDLE_ERROR_DEVICE_MEMORY] = "out of device memory",
       [HEDDLE_ERROR_MODULE] = "malformed module",
       [HEDDLE_ERROR_FAULT] = "the kernel faulted",
-      [HEDDLE_ERROR_NESTING] = "the kernel's stack of nested launches is corrupt or too deep",
+      [HEDDLE_ERROR_NESTING] = "the kernel's list of nested launches is corrupt or too deep",
       [HEDDLE_ERROR_WATCHDOG] = "the watchdog ended the kernel",
       [HEDDLE_ERROR_DMA] = "the card was refused an address",
       [HEDDLE_ERROR_TIMEOUT] = "the firmware does not answer",
-      [HEDDLE_ERROR_RESET] = "the card was reset"};
+      [HEDDLE_ERROR_RESET] = "the card was reset",
+      [HEDDLE_ERROR_FIRMWARE] = "the firmware is of another release"};
   return (unsigned)status < sizeof texts / sizeof *texts ? texts[status] : "unknown status";
 }
 
 const char* heddle_last_error(const struct heddle_device* device) { return device->error; }
+
+uint16_t heddle_pci_function(const struct heddle_device* device) { return device->function; }
 
 struct message {
   char* text;

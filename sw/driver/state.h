@@ -1,20 +1,36 @@
 /* The driver's own state. Not for its users.
  *
- * Each file calls only those before it: state.c, pci.c, rings.c, memory.c, then module.c,
+ * Each file calls only those before it: state.c, pci.c, rings.c, memory.c, stacks.c, then module.c,
  * commands.c and device.c. */
 #pragma once
 
 #include "heddle/driver/driver.h"
 #include "heddle/protocol/protocol.h"
 
-/* The driver's own commands go on the last ring, so they wait for no queue. */
-enum { HEDDLE_DRIVER_RING = HEDDLE_QUEUES, HEDDLE_MESSAGE_BYTES = 320 };
-_Static_assert(HEDDLE_DRIVER_RING + 1 == HEDDLE_RINGS, "one ring a queue, and the driver's");
+enum { HEDDLE_MESSAGE_BYTES = 320 };
+_Static_assert(HEDDLE_QUEUES + 1 == HEDDLE_RINGS, "one ring a queue, and the driver's");
 
 /* The host memory that the card always reaches. */
 struct heddle_shared {
   struct heddle_ring rings[HEDDLE_RINGS];
-  uint8_t arguments[HEDDLE_QUEUES][HEDDLE_RING_SLOTS][HEDDLE_MAX_ARGUMENT_BYTES];
+};
+
+/* Where the arguments of a queue's launches wait for the card. It is made at the first one. */
+struct heddle_arguments {
+  uint8_t (*slots)[HEDDLE_MAX_ARGUMENT_BYTES];
+  uint64_t bus_address;
+};
+
+/* A stack for every thread that the card can hold. */
+struct heddle_stacks {
+  uint64_t address; /* 0 if there is no buffer */
+  uint32_t capacity;
+  uint32_t stack_bytes; /* of its latest launch */
+  /* Once a queue has ended this many commands, it is done with the buffer. */
+  uint64_t used_until[HEDDLE_QUEUES];
+  /* The same, for the launches that had another size of stack. */
+  uint64_t mixed_until;
+  unsigned mixed_queue;
 };
 
 /* Counts of commands: done <= rung <= put. */
@@ -39,9 +55,11 @@ struct heddle_buffer {
 
 struct heddle_device {
   struct heddle_bus bus;
+  unsigned card; /* its index on the bus */
   uint16_t function;
-  uint16_t express;   /* the offset of its PCI Express capability */
-  uint64_t registers; /* BAR 0 */
+  uint16_t express;     /* the offset of its PCI Express capability */
+  uint64_t registers;   /* BAR 0 */
+  uint64_t vram_window; /* BAR 1 */
   struct heddle_limits limits;
   /* HEDDLE_OK while the firmware takes commands; otherwise why it does not. */
   enum heddle_status health;
@@ -50,20 +68,21 @@ struct heddle_device {
   struct heddle_shared* shared;
   uint64_t shared_bus_address;
   struct heddle_queue queues[HEDDLE_RINGS];
+  uint32_t busy_rings; /* a bit for each with done != put */
+  struct heddle_arguments arguments[HEDDLE_QUEUES];
   uint64_t watchdog_ns;
   uint32_t patience_ns; /* as last written to the card */
 
   uint64_t next_check_ns;
   uint64_t last_progress_ns;
-  uint64_t launch_stamp; /* changes with each launch, so a long tree of short ones shows life */
+  uint64_t jobs; /* as last read, so that a long tree of short launches shows life */
 
   struct heddle_buffer* buffers; /* in order of offset */
   uint64_t buffer_count;
   uint64_t buffer_capacity;
   uint64_t packed_buffers; /* there is no room between this many at the start */
   uint64_t allocated_bytes;
-  uint64_t stacks;
-  uint32_t stack_bytes;
+  struct heddle_stacks stacks[HEDDLE_QUEUES];
 };
 
 /* Sets the last error. In a format, %s takes a string, and %u and %x take a uint64_t. */

@@ -32,9 +32,13 @@ bool store(uint64_t destination, const void* source, uint64_t bytes) {
   return move(destination, (uintptr_t)source, bytes);
 }
 
-uint64_t take_events(void) {
-  REGISTER(EVENT_ENABLE) = HEDDLE_EVENTS_DOORBELLS | HEDDLE_EVENTS_COPY | HEDDLE_EVENTS_DISPATCH;
+void sleep_until_event(void) {
+  REGISTER(EVENT_ENABLE) =
+      HEDDLE_EVENTS_DOORBELLS | HEDDLE_EVENTS_COPY | HEDDLE_EVENTS_DISPATCH | HEDDLE_EVENTS_SIGNAL;
   wait_for_interrupt();
+}
+
+uint64_t take_events(void) {
   const uint64_t events = REGISTER(EVENTS);
   REGISTER(EVENTS) = events;
   return events;

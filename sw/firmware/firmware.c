@@ -20,14 +20,19 @@ void on_trap(void) {
 void run(void) {
   CSR_SET(mie, MIP_EXTERNAL | MIP_TIMER);
   rings_initialise();
+  REGISTER(FIRMWARE_PROTOCOL) = HEDDLE_PROTOCOL;
   tell_host(HEDDLE_FIRMWARE_READY);
 
-  for (;;) {
+  for (bool busy = false;;) {
+    if (!busy) sleep_until_event();
     const uint64_t events = take_events();
-    if (events & HEDDLE_EVENTS_COPY) copy_ended();
-    if (events & HEDDLE_EVENTS_DISPATCH) launch_ended();
-    if (is_pending(MIP_TIMER)) launch_timed_out();
+    if (events & HEDDLE_EVENTS_COPY)
+      copies_ended((events & HEDDLE_EVENTS_COPY) >> HEDDLE_EVENTS_COPY_SHIFT);
+    if (events & HEDDLE_EVENTS_SIGNAL) launches_signalled();
+    if (events & HEDDLE_EVENTS_DISPATCH) launches_ended();
+    if (is_pending(MIP_TIMER)) launches_timed_out();
     rings_rung((events & HEDDLE_EVENTS_DOORBELLS) >> HEDDLE_EVENTS_DOORBELLS_SHIFT);
     rings_serve();
+    busy = trees_serve();
   }
 }

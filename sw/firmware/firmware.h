@@ -1,4 +1,5 @@
-/* The firmware's parts. Each ring has one command in hand, and each engine serves one ring. */
+/* The firmware's parts. Each ring has one command in hand, and each copy engine and each
+ * slot of the work distributor serves one ring. */
 #pragma once
 
 #include "card.h"
@@ -15,17 +16,22 @@ struct ring {
 
 /* rings.c */
 void rings_initialise(void);
-void rings_rung(uint64_t doorbells);
+void rings_rung(uint32_t doorbells);
 /* Fetches and starts every command that can go ahead. */
 void rings_serve(void);
 /* Writes the fence of the ring's command, and interrupts the host. */
 void ring_complete(struct ring* ring, enum heddle_outcome outcome);
 
-/* copy.c. A start does nothing while the engine serves another ring. */
+/* copy.c. A start does nothing while the engines that it may use serve other rings. */
 void copy_start(struct ring* ring);
-void copy_ended(void);
+void copies_ended(uint32_t engines);
 
-/* launch.c */
+/* launch.c. A start does nothing while no slot is free. */
 void launch_start(struct ring* ring);
-void launch_ended(void);
-void launch_timed_out(void);
+void launches_signalled(void);
+void launches_ended(void);
+void launches_timed_out(void);
+
+/* tree.c. Takes in and starts some of the launches that kernels have made. False if there was
+ * nothing to do. */
+bool trees_serve(void);

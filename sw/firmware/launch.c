@@ -1,153 +1,116 @@
-/* Launches from the host, and the tree of launches that their kernels make. */
-#include <stddef.h>
+/* Launches from the host, their slots in the work distributor, and their watchdogs. */
+#include "launch.h"
 
-#include "firmware.h"
-#include "heddle/device/runtime.h"
+static struct ring* slot_owners[HEDDLE_DISPATCH_SLOTS];
+static uint32_t taken_slots;
+static uint32_t ring_slots[HEDDLE_RINGS];
 
-/* The part of the runtime block's stack of launches that one running launch has pushed. */
-struct children {
-  uint32_t first;
-  uint32_t next;
-  uint32_t end;
-  /* Tail launches are passed over in a first round, and run in a second. */
-  bool has_tails;
-  bool second_round;
-};
+static struct ring* watched[HEDDLE_RINGS];
+static uint64_t deadlines[HEDDLE_RINGS];
+static uint32_t watched_rings;
 
-static struct ring* owner;
-static struct heddle_runtime runtime;
-static struct children family[HEDDLE_MAX_LAUNCH_DEPTH + 1];
-static unsigned depth;
+uint32_t slots_of(const struct ring* ring) { return ring_slots[ring->index]; }
 
-static struct heddle_launch* descriptor(void) { return &owner->command.launch.descriptor; }
+unsigned free_slots(void) { return __builtin_popcount(~taken_slots); }
 
-static void dispatch(void) {
-  write_registers(REGISTERS(DISPATCH_LAUNCH), descriptor(), HEDDLE_REG_DISPATCH_LAUNCH_COUNT);
+unsigned slot_start(struct ring* ring, const struct heddle_launch* descriptor) {
+  const unsigned slot = __builtin_ctz(~taken_slots);
+  slot_owners[slot] = ring;
+  taken_slots |= 1u << slot;
+  ring_slots[ring->index] |= 1u << slot;
+  write_registers(REGISTERS(DISPATCH_LAUNCH), descriptor, HEDDLE_REG_DISPATCH_LAUNCH_COUNT);
+  REGISTER(DISPATCH_SLOT) = slot;
   REGISTER(DISPATCH_CONTROL) = HEDDLE_DISPATCH_CONTROL_START;
+  return slot;
 }
 
-/* Writes launches_used and depth, which are neighbours. */
-static bool publish_stack(uint32_t used) {
-  const uint32_t values[] = {used, depth};
-  return store(descriptor()->runtime + offsetof(struct heddle_runtime, launches_used), values,
-               sizeof values);
+void slot_release(unsigned slot) {
+  taken_slots &= ~(1u << slot);
+  ring_slots[slot_owners[slot]->index] &= ~(1u << slot);
+  slot_owners[slot] = nullptr;
 }
 
-static void finish(enum heddle_outcome outcome) {
-  struct ring* ring = owner;
-  if (ring->command.launch.watchdog_ns) REGISTER(TIME_COMPARE) = 0;
-  const bool may_have_pushed = outcome != HEDDLE_OUTCOME_DONE || runtime.launches_used != 0;
-  if (descriptor()->runtime && may_have_pushed) {
-    depth = 0;
-    publish_stack(0);
+static void set_timer(void) {
+  uint64_t first = 0;
+  FOR_EACH_BIT(index, watched_rings) {
+    if (!first || deadlines[index] < first) first = deadlines[index];
   }
-  owner = nullptr;
+  REGISTER(TIME_COMPARE) = first;
+}
+
+/* Widens the command's times to hold those of the slot that DISPATCH_SLOT names. */
+static void note_times(struct heddle_completion* completion) {
+  const uint64_t started = REGISTER(DISPATCH_STARTED);
+  const uint64_t ended = REGISTER(DISPATCH_ENDED);
+  if (!completion->started_ns || started < completion->started_ns) completion->started_ns = started;
+  if (ended > completion->ended_ns) completion->ended_ns = ended;
+}
+
+void launch_finish(struct ring* ring, enum heddle_outcome outcome) {
+  FOR_EACH_BIT(slot, slots_of(ring)) {
+    REGISTER(DISPATCH_SLOT) = slot;
+    REGISTER(DISPATCH_CONTROL) = HEDDLE_DISPATCH_CONTROL_ABORT;
+    note_times(&ring->completion);
+    slot_release(slot);
+  }
+  if (ring->command.launch.descriptor.runtime) tree_forget(ring);
+  if (ring->command.launch.watchdog_ns) {
+    watched_rings &= ~(1u << ring->index);
+    set_timer();
+  }
   ring_complete(ring, outcome);
 }
 
-static void note_times(void) {
-  if (depth == 0) owner->completion.started_ns = REGISTER(DISPATCH_STARTED);
-  owner->completion.ended_ns = REGISTER(DISPATCH_ENDED);
-}
-
-static bool start_child(const struct heddle_nested_launch* child, uint64_t arguments) {
-  const uint32_t used = family[depth++].end;
-  family[depth].first = used;
-  if (!publish_stack(used)) return false;
-
-  struct heddle_launch* launch = descriptor();
-  launch->entry = child->entry;
-  launch->arguments = arguments;
-  launch->argument_bytes = child->argument_bytes;
-  launch->registers = child->registers;
-  launch->shared_bytes = child->shared_bytes;
-  launch->dimensions = 3;
-  launch->depth = depth;
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    launch->group_count[axis] = child->group_count[axis];
-    launch->group_size[axis] = child->group_size[axis];
-    launch->global_offset[axis] = 0;
-  }
-  dispatch();
-  return true;
-}
-
-/* Starts the next launch of the tree, depth first, or ends the command. */
-static void run_next(void) {
-  /* The distributor reads its arguments where they are. */
-  static struct heddle_nested_launch child;
-  for (;;) {
-    struct children* own = &family[depth];
-    if (own->next < own->end) {
-      const uint64_t slot = runtime.slot_bytes;
-      const uint64_t address = runtime.launches + own->next * (slot ? slot : 1);
-      if (!fetch(&child, address, sizeof child)) break;
-      own->next += slot ? 1 : heddle_nested_launch_bytes(child.argument_bytes);
-      own->has_tails |= child.tail != 0;
-      if ((child.tail != 0) != own->second_round) continue;
-      const uint64_t header_bytes = slot ? slot - HEDDLE_MAX_ARGUMENT_BYTES : sizeof child;
-      if (start_child(&child, address + header_bytes)) return;
-      break;
-    }
-    if (own->has_tails && !own->second_round) {
-      own->second_round = true;
-      own->next = own->first;
-    } else if (depth > 0) {
-      --depth;
-    } else {
-      finish(HEDDLE_OUTCOME_DONE);
-      return;
-    }
-  }
-  finish(HEDDLE_OUTCOME_DMA_FAILED);
-}
-
-/* After a launch: sees what it has pushed. */
-static void run_children(void) {
-  if (!fetch(&runtime, descriptor()->runtime, sizeof runtime)) {
-    finish(HEDDLE_OUTCOME_DMA_FAILED);
-    return;
-  }
-  struct children* own = &family[depth];
-  *own = (struct children){.first = own->first, .next = own->first, .end = runtime.launches_used};
-  if (own->end < own->first || own->end > runtime.launches_bytes ||
-      (own->end != own->first && depth == HEDDLE_MAX_LAUNCH_DEPTH)) {
-    finish(HEDDLE_OUTCOME_BAD_NESTING);
-  } else {
-    run_next();
-  }
-}
-
 void launch_start(struct ring* ring) {
-  if (owner) return;
-  owner = ring;
+  if (!free_slots()) return;
   ring->state = RING_RUNNING;
-  depth = 0;
-  const uint64_t watchdog_ns = ring->command.launch.watchdog_ns;
-  if (watchdog_ns) REGISTER(TIME_COMPARE) = now_ns() + watchdog_ns;
-  dispatch();
+  if (ring->command.launch.watchdog_ns) {
+    watched[ring->index] = ring;
+    deadlines[ring->index] = now_ns() + ring->command.launch.watchdog_ns;
+    watched_rings |= 1u << ring->index;
+    set_timer();
+  }
+  const unsigned slot = slot_start(ring, &ring->command.launch.descriptor);
+  if (ring->command.launch.descriptor.runtime) tree_begin(ring, slot);
 }
 
-void launch_ended(void) {
-  struct heddle_completion* completion = &owner->completion;
-  note_times();
+void launches_signalled(void) {
+  const uint32_t signals = REGISTER(DISPATCH_SIGNALS);
+  REGISTER(DISPATCH_SIGNALS) = signals;
+  FOR_EACH_BIT(slot, signals & taken_slots) {
+    if (slot_owners[slot]->command.launch.descriptor.runtime) tree_signalled(slot_owners[slot]);
+  }
+}
+
+static void launch_ended(struct ring* ring, unsigned slot) {
+  struct heddle_completion* completion = &ring->completion;
+  REGISTER(DISPATCH_SLOT) = slot;
+  note_times(completion);
   completion->fault_kind = REGISTER(FAULT_KIND);
   if (completion->fault_kind != HEDDLE_FAULT_NONE) {
     completion->fault_address = REGISTER(FAULT_ADDRESS);
     completion->fault_pc = REGISTER(FAULT_PC);
     completion->fault_site = REGISTER(FAULT_SITE);
-    REGISTER(DISPATCH_CONTROL) = HEDDLE_DISPATCH_CONTROL_ABORT;
-    finish(HEDDLE_OUTCOME_FAULTED);
-  } else if (descriptor()->runtime) {
-    run_children();
+    launch_finish(ring, HEDDLE_OUTCOME_FAULTED);
+  } else if (ring->command.launch.descriptor.runtime) {
+    tree_launch_ended(ring, slot);
   } else {
-    finish(HEDDLE_OUTCOME_DONE);
+    slot_release(slot);
+    launch_finish(ring, HEDDLE_OUTCOME_DONE);
   }
 }
 
-void launch_timed_out(void) {
-  REGISTER(DISPATCH_CONTROL) = HEDDLE_DISPATCH_CONTROL_ABORT;
-  REGISTER(EVENTS) = HEDDLE_EVENTS_DISPATCH; /* it may have ended in this very moment */
-  note_times();
-  finish(HEDDLE_OUTCOME_WATCHDOG);
+void launches_ended(void) {
+  const uint32_t endings = REGISTER(DISPATCH_ENDINGS);
+  REGISTER(DISPATCH_ENDINGS) = endings;
+  FOR_EACH_BIT(slot, endings) {
+    /* A fault in its tree may just have taken it away. */
+    if (slot_owners[slot]) launch_ended(slot_owners[slot], slot);
+  }
+}
+
+void launches_timed_out(void) {
+  FOR_EACH_BIT(index, watched_rings) {
+    if (deadlines[index] <= now_ns()) launch_finish(watched[index], HEDDLE_OUTCOME_WATCHDOG);
+  }
 }

@@ -4,7 +4,7 @@
 
 static struct ring rings[HEDDLE_RINGS];
 static uint64_t rings_address;
-static unsigned rings_with_work; /* a bit for each */
+static uint32_t rings_with_work; /* a bit for each */
 static unsigned turn;            /* the ring to serve first, so that none starves */
 
 static uint64_t slot_address(const struct ring* ring, size_t array, size_t slot_bytes) {
@@ -17,9 +17,9 @@ void rings_initialise(void) {
   for (unsigned index = 0; index < HEDDLE_RINGS; ++index) rings[index].index = index;
 }
 
-void rings_rung(uint64_t doorbells) {
-  for (; doorbells; doorbells &= doorbells - 1) {
-    struct ring* ring = &rings[__builtin_ctzll(doorbells)];
+void rings_rung(uint32_t doorbells) {
+  FOR_EACH_BIT(index, doorbells) {
+    struct ring* ring = &rings[index];
     ring->put = REGISTERS(RING_PUT)[ring->index];
     if (ring->put != ring->done) rings_with_work |= 1u << ring->index;
   }
@@ -99,10 +99,9 @@ void rings_serve(void) {
   for (bool again = true; again && rings_with_work;) {
     again = false;
     const unsigned first = turn;
-    /* The rings with work, rotated so that `first` is the lowest bit. */
-    unsigned waiting = (rings_with_work | rings_with_work << HEDDLE_RINGS) >> first;
-    for (waiting &= (1u << HEDDLE_RINGS) - 1; waiting; waiting &= waiting - 1) {
-      again |= serve(&rings[(first + __builtin_ctz(waiting)) % HEDDLE_RINGS]);
+    /* Rotated, so that `first` is the lowest bit. */
+    FOR_EACH_BIT(place, rings_with_work >> first | rings_with_work << -first % HEDDLE_RINGS) {
+      again |= serve(&rings[(first + place) % HEDDLE_RINGS]);
     }
   }
 }

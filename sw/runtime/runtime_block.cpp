@@ -12,6 +12,7 @@
 #include "sw/compiler/client/printf.hpp"
 #include "sw/runtime/device.hpp"
 #include "sw/runtime/error.hpp"
+#include "sw/runtime/launch_pool.hpp"
 
 namespace heddle::runtime {
 namespace {
@@ -54,7 +55,7 @@ bool RuntimeBlock::needed_by(const compiler::Kernel& kernel) {
   return kernel.uses_printf || kernel.uses_heap || kernel.launches_kernels;
 }
 
-std::unique_ptr<RuntimeBlock::State> RuntimeBlock::prepare(const compiler::Module&,
+std::unique_ptr<RuntimeBlock::State> RuntimeBlock::prepare(const compiler::Module& module,
                                                            const compiler::Kernel& kernel,
                                                            unsigned ring) {
   if (idle_.empty()) idle_.push_back(std::make_unique<State>());
@@ -68,7 +69,7 @@ std::unique_ptr<RuntimeBlock::State> RuntimeBlock::prepare(const compiler::Modul
     idle_.push_back(std::move(state));
     return nullptr;
   }
-  upload(*state, kernel);
+  upload(*state, module, kernel);
   ++in_use_;
   return state;
 }
@@ -79,20 +80,13 @@ void RuntimeBlock::reserve(State& state, const compiler::Kernel& kernel) const {
   if (kernel.launches_kernels) reserve_launches(state);
 }
 
-/// As in CUDA 11, the pending count is a reservation, and further launches go to a second pool.
 void RuntimeBlock::reserve_launches(State& state) const {
-  constexpr std::uint64_t vram_per_spare_byte = 16;
-  // Kernels count in 32 bits, and go past the end for a moment when they find the stack full.
-  constexpr std::uint64_t max_bytes = 1 << 30;
   const std::uint32_t pending = device_.budgets().pending_launches;
   if (state.launches && pending == state.pending_launches) return;
   state.launches.reset();
   const std::uint64_t vram_bytes = device_.limits().vram_bytes;
-  const std::uint64_t largest = heddle_nested_launch_bytes(HEDDLE_MAX_ARGUMENT_BYTES);
   const std::uint64_t free_bytes = vram_bytes - heddle_allocated_bytes(device_.driver());
-  resize(device_, state.launches,
-         std::clamp(pending * largest + vram_bytes / vram_per_spare_byte, largest,
-                    std::clamp(free_bytes / 2, largest, max_bytes)));
+  resize(device_, state.launches, launch_pool_bytes(pending, vram_bytes, free_bytes));
   state.pending_launches = pending;
 }
 
@@ -108,20 +102,17 @@ void RuntimeBlock::prepare_heap(unsigned ring) {
   }
 }
 
-void RuntimeBlock::upload(State& state, const compiler::Kernel& kernel) const {
+void RuntimeBlock::upload(State& state, const compiler::Module& module,
+                          const compiler::Kernel& kernel) const {
   heddle_runtime wanted{.printf_buffer = address_of(state.printf_buffer),
                         .printf_capacity = bytes_of(state.printf_buffer),
                         .heap = address_of(heap_),
                         .heap_bytes = bytes_of(heap_),
-                        .launches = address_of(state.launches),
-                        .launches_bytes = static_cast<std::uint32_t>(bytes_of(state.launches)),
                         .max_group_threads = device_.max_group_threads(),
                         .max_registers = device_.limits().registers,
                         .max_shared_bytes = device_.limits().shared_bytes};
-  if (kernel.format == 1) {
-    wanted.slot_bytes = HEDDLE_FORMAT_1_SLOT_BYTES;
-    wanted.launches_bytes /= HEDDLE_FORMAT_1_SLOT_BYTES;
-    wanted.max_group_threads = HEDDLE_MAX_LAUNCH_DEPTH;
+  if (kernel.launches_kernels) {
+    wanted.launches = launch_pool_in(state.launches->address(), state.launches->bytes(), module);
   }
   if (state.changed_by_kernel || std::memcmp(&wanted, &state.uploaded, sizeof wanted) != 0) {
     check(heddle_write(device_.driver(), state.block->address(), &wanted, sizeof wanted),

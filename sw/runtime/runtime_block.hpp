@@ -43,7 +43,7 @@ class RuntimeBlock {
   void reserve(State& state, const compiler::Kernel& kernel) const;
   void reserve_launches(State& state) const;
   void prepare_heap(unsigned ring);
-  void upload(State& state, const compiler::Kernel& kernel) const;
+  void upload(State& state, const compiler::Module& module, const compiler::Kernel& kernel) const;
   void print_output(const State& state, std::uint64_t used) const;
 
   Device& device_;

@@ -1,5 +1,4 @@
-/* Kernels that launch kernels. Children run one after another once their parent has ended, which
- * is a legal order for any streams. So a kernel cannot wait for its children, as in CUDA 12. */
+/* Kernels that launch kernels. As in CUDA 12, a kernel cannot wait for its children. */
 #pragma once
 #define __CUDA_DEVICE_RUNTIME_API_H__
 
@@ -10,18 +9,25 @@
 #define cudaStreamTailLaunch ((cudaStream_t)3)
 #define cudaStreamFireAndForget ((cudaStream_t)4)
 
+/* A stream that a kernel makes has its number above the bits of the predefined ones. */
+#define __HEDDLE_STREAM_SHIFT 3
+
 /* Clang calls these two for <<< >>>. heddle-cc puts the buffer on the caller's stack. */
 extern "C" __device__ void* cudaGetParameterBuffer(size_t alignment, size_t bytes);
 
 extern "C" __device__ inline cudaError_t cudaLaunchDevice(void* kernel, void* arguments, dim3 grid,
                                                           dim3 block, unsigned shared_bytes,
                                                           cudaStream_t stream) {
+  const unsigned order = stream == cudaStreamTailLaunch      ? HEDDLE_ORDER_TAIL
+                         : stream == cudaStreamFireAndForget ? HEDDLE_ORDER_NONE
+                                                             : HEDDLE_ORDER_STREAM;
   const heddle_launch_request request = {kernel,
                                          arguments,
                                          {grid.x, grid.y, grid.z},
                                          {block.x, block.y, block.z},
                                          shared_bytes,
-                                         stream == cudaStreamTailLaunch};
+                                         order,
+                                         unsigned(size_t(stream) >> __HEDDLE_STREAM_SHIFT)};
   const heddle_launch_result result = __heddle_launch(&request);
   const cudaError_t error = result == HEDDLE_LAUNCH_BAD_SHAPE  ? cudaErrorInvalidConfiguration
                             : result == HEDDLE_LAUNCH_TOO_BIG  ? cudaErrorLaunchOutOfResources
@@ -58,7 +64,7 @@ __HEDDLE_DEVICE const char* cudaGetErrorString(cudaError_t error) {
 }
 
 __HEDDLE_DEVICE cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
-  *stream = nullptr;
+  *stream = cudaStream_t(size_t{__heddle_make_stream()} << __HEDDLE_STREAM_SHIFT);
   return cudaSuccess;
 }
 

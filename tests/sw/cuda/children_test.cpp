@@ -40,7 +40,7 @@ TEST_F(Children, ThatAreRefusedGiveAnErrorAndAWarning) {
     struct Large { char bytes[4000]; };
     __global__ void child(Large) { ++run; }
     __global__ void flood() {
-      child<<<1, 1>>>({});
+      child<<<1, 1, 0, cudaStreamTailLaunch>>>({});
       const cudaError_t error = cudaGetLastError();
       if (error == cudaSuccess) atomicAdd(&accepted, 1);
       if (error == cudaErrorLaunchPendingCountExceeded) atomicAdd(&refused, 1);
@@ -65,10 +65,10 @@ TEST_F(Children, ThatAreRefusedGiveAnErrorAndAWarning) {
       show<<<1, 1>>>();
     })");
   build({"main.cu"});
-  // A sixteenth of 16 MB holds 259 launches of 48 + 4,000 bytes.
+  // A sixteenth of 16 MB holds 15 batches of 16 launches, each of 100 + 4,000 bytes.
   const Outcome outcome = run({"--mode", "fast", "--set", "vram.mb=16", "--set", "sm.count=1"});
-  EXPECT_EQ(outcome.out, "depth 24, 1 1, 259 run, 259 accepted, 61 refused");
-  EXPECT_THAT(outcome.err, HasSubstr("61 of a kernel's child launches did not run: too many"));
+  EXPECT_EQ(outcome.out, "depth 24, 1 1, 240 run, 240 accepted, 80 refused");
+  EXPECT_THAT(outcome.err, HasSubstr("80 of a kernel's child launches did not run: too many"));
   for (const char* error : {"MaxDepthExceeded", "InvalidConfiguration", "OutOfResources"}) {
     EXPECT_THAT(outcome.err, HasSubstr(error));
   }

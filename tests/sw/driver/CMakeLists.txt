@@ -1,5 +1,5 @@
 set(guests ${CMAKE_CURRENT_BINARY_DIR})
-heddle_test(driver SOURCES rig.cpp commands_test.cpp recovery_test.cpp
+heddle_test(driver SOURCES rig.cpp commands_test.cpp concurrency_test.cpp nesting_test.cpp recovery_test.cpp
             USES heddle::machine heddle::harness)
 target_compile_definitions(driver_test PRIVATE GUESTS="${guests}")
 
@@ -10,7 +10,7 @@ add_custom_command(OUTPUT kernels.elf DEPENDS guests/kernels.c guests/kernels.h 
           ${CMAKE_CURRENT_SOURCE_DIR}/guests/kernels.c -o kernels.elf)
 target_sources(driver_test PRIVATE kernels.elf)
 
-foreach(flaw IN ITEMS mute deaf crashing)
+foreach(flaw IN ITEMS mute deaf crashing outdated)
   heddle_riscv_programs(${flaw}_firmware FOLDER ${guests}/${flaw} BASE 0x400000 BYTES 0x40000
                         ENTRY ${flaw} MAINS guests/flawed_firmware.c)
   add_dependencies(driver_test ${flaw}_firmware)

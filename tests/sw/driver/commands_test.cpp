@@ -5,7 +5,6 @@
 #include <random>
 #include <sstream>
 
-#include "heddle/device/runtime.h"
 #include "heddle/presets/presets.hpp"
 #include "models/control/control_block.hpp"
 #include "models/cpu/core.hpp"
@@ -95,7 +94,7 @@ TEST_P(BothModes, CopiesInEveryDirection) {
   const std::uint64_t second = rig.allocate(bytes + 3) + 3;
   const std::uint64_t before = rig.context.counters.total("copy.bytes");
   rig.run({.tag = 7, .destination = {first}, .source = {rig.pin(source)}, .bytes = bytes});
-  rig.run({.tag = 8, .destination = {second}, .source = {first}, .bytes = bytes});
+  rig.run({.tag = 8, .destination = {second}, .source = {first}, .bytes = bytes, .stream = 5});
   rig.run({.tag = 9, .destination = {rig.pin(result) + 4}, .source = {second}, .bytes = bytes});
   source.insert(source.begin(), 0);
   source.push_back(0);
@@ -104,9 +103,9 @@ TEST_P(BothModes, CopiesInEveryDirection) {
   EXPECT_EQ(rig.context.counters.total("copy.bytes") - before, 3 * bytes);
   using enum Transfer::Direction;
   using testing::_, testing::FieldsAre;
-  EXPECT_THAT(rig.transfers, ElementsAre(FieldsAre(7, to_device, bytes, _, _),
-                                         FieldsAre(8, on_device, bytes, _, _),
-                                         FieldsAre(9, from_device, bytes, _, _)));
+  EXPECT_THAT(rig.transfers, ElementsAre(FieldsAre(7, to_device, bytes, _, _, 0),
+                                         FieldsAre(8, on_device, bytes, _, _, 5),
+                                         FieldsAre(9, from_device, bytes, _, _, 0)));
 }
 
 TEST_P(BothModes, CopiesRectanglesAndFills) {
@@ -199,38 +198,16 @@ TEST_P(BothModes, ACopyOverlapsAKernelAndAMarkerOrdersQueues) {
 
 TEST(Firmware, QueuesTakeTurnsAtAnEngine) {
   RunningRig rig;
-  const heddle_launch launch = rig.describe("nothing");
-  const arguments in{};
+  Words host(1 << 14);
+  const heddle_copy copy{
+      .destination = {rig.allocate(1 << 16)}, .source = {rig.pin(host)}, .bytes = 1 << 16};
   std::array<std::array<heddle_fence, 4>, 3> fences{};
   for (unsigned queue = 0; queue < 3; ++queue) {
-    for (heddle_fence& fence : fences[queue]) {
-      heddle_queue_launch(rig.device, queue, &launch, &in, &fence);
-    }
+    for (heddle_fence& fence : fences[queue]) heddle_queue_copy(rig.device, queue, &copy, &fence);
   }
   heddle_finish(rig.device);
   for (unsigned round = 1; round < 4; ++round) {
     EXPECT_LT(fences[2][round - 1].ended_ns, fences[0][round].started_ns);
-  }
-}
-
-TEST_P(BothModes, RunsNestedLaunchesDepthFirstBeforeTheFence) {
-  heddle_runtime runtime{.launches = rig.allocate(8192), .launches_bytes = 8192};
-  heddle_launch launch = rig.describe("tree");
-  launch.runtime = rig.allocate(sizeof runtime);
-  heddle_write(device, launch.runtime, &runtime, sizeof runtime);
-  const std::uint64_t log = rig.upload(Words(64, 0));
-  const auto run_tree = [&](unsigned levels) {
-    const std::uint32_t empty = 0;
-    heddle_write(device, log, &empty, sizeof empty);
-    return rig.run(launch, {log, 1, levels}).status;
-  };
-
-  EXPECT_EQ(run_tree(HEDDLE_MAX_LAUNCH_DEPTH + 1), HEDDLE_ERROR_NESTING);
-  EXPECT_THAT(rig.download(log, 1), ElementsAre(HEDDLE_MAX_LAUNCH_DEPTH + 1));
-  for (unsigned repeat = 0; repeat < 2; ++repeat) {
-    EXPECT_EQ(run_tree(2), HEDDLE_OK);
-    // Each entry is a path through the tree, and then the depth.
-    EXPECT_THAT(rig.download(log, 8), ElementsAre(7, 10, 111, 1112, 1122, 121, 1222, 1212));
   }
 }
 

@@ -214,6 +214,15 @@ TEST(FlawedFirmware, ThatIgnoresDoorbellsTimesOutEvenWhenPolled) {
   EXPECT_EQ(heddle_queue_marker(rig.device, 0, nullptr, &fence), HEDDLE_ERROR_TIMEOUT);
 }
 
+TEST(FlawedFirmware, OfAnOlderProtocolIsRefusedByName) {
+  Rig rig({.firmware = "outdated"});
+  EXPECT_EQ(heddle_start(rig.device, 0), HEDDLE_ERROR_FIRMWARE);
+  EXPECT_THAT(heddle_last_error(rig.device),
+              HasSubstr("the firmware flawed_firmware.elf is older than this driver: it speaks "
+                        "protocol 1, not 2"));
+  EXPECT_EQ(heddle_queue_marker(rig.device, 0, nullptr, nullptr), HEDDLE_ERROR_FIRMWARE);
+}
+
 TEST(FlawedFirmware, ThatLocksUpIsReportedWithItsTrap) {
   Rig rig({.firmware = "crashing"});
   ASSERT_EQ(heddle_start(rig.device, 0), HEDDLE_OK);
@@ -221,7 +230,7 @@ TEST(FlawedFirmware, ThatLocksUpIsReportedWithItsTrap) {
   EXPECT_EQ(heddle_allocate(rig.device, 1, &address), HEDDLE_ERROR_TIMEOUT);
   EXPECT_THAT(
       heddle_last_error(rig.device),
-      testing::ContainsRegex("crashed: .* locked up .*mcause 0x7, mepc 0x400.*mtval 0x10240"));
+      testing::ContainsRegex("crashed: .* locked up .*mcause 0x7, mepc 0x400.*mtval 0x10800"));
 }
 
 TEST(Recovery, AResetRevivesCrashedFirmware) {

@@ -8,7 +8,8 @@
 
 namespace heddle {
 
-/// Chooses the SM for each work-group. Work-groups come in order, with x changing fastest.
+/// Chooses the SM for each work-group, once a SharingPolicy has chosen the launch. A launch's
+/// work-groups come in order, with x changing fastest.
 class DispatchPolicy : public Policy {
  public:
   static constexpr const char* key = "dispatch.policy";
@@ -16,21 +17,23 @@ class DispatchPolicy : public Policy {
 
   struct View {
     std::array<std::uint32_t, 3> group;
-    std::span<const unsigned> resident;  ///< work-groups on each SM
-    unsigned limit;                      ///< work-groups that one SM can hold
+    /// Work-groups on each SM, of all launches. It is `limit` just where this one cannot go.
+    std::span<const unsigned> resident;
+    unsigned limit;  ///< work-groups of this launch that an empty SM can hold
 
     bool has_room(unsigned sm) const { return sm < resident.size() && resident[sm] < limit; }
   };
 
   using Policy::Policy;
 
+  /// A launch starts on an idle card.
   virtual void begin_launch() {}
   /// Some SM has room. If the chosen one has none, that is reported and the first with room is
   /// used.
   virtual unsigned choose(const View& view) = 0;
 };
 
-/// Adds the choices for `dispatch.policy`.
+/// Adds the choices for `dispatch.policy` and `dispatch.sharing`.
 void add_dispatch_policies(PolicyRegistry& policies);
 
 }  // namespace heddle

@@ -8,7 +8,7 @@
 
 #define HEDDLE_PCI_VENDOR_ID 0x1234u /* not assigned by PCI-SIG; the usual choice for a model */
 #define HEDDLE_PCI_DEVICE_ID 0x4844u
-#define HEDDLE_IDENTITY 0x484544444C450001ull
+#define HEDDLE_IDENTITY 0x484544444C450002ull
 
 /* The registers fill BAR 0. */
 #define HEDDLE_REGISTER_BYTES 0x1000u
@@ -20,9 +20,17 @@
 #define HEDDLE_CORE_SRAM_BASE 0x400000u
 #define HEDDLE_CORE_SRAM_BYTES 0x40000u
 
-#define HEDDLE_RINGS 8u
+#define HEDDLE_RINGS 32u
 #define HEDDLE_RING_SLOTS 64u
 #define HEDDLE_DISPATCH_SLOTS 32u
+
+/* They are alike, and named for their use: to the card, from it, and the driver's own copies. */
+enum heddle_copy_engine {
+  HEDDLE_UPLOAD_ENGINE,
+  HEDDLE_DOWNLOAD_ENGINE,
+  HEDDLE_DRIVER_ENGINE,
+  HEDDLE_COPY_ENGINES
+};
 
 #define HEDDLE_BLOCK(title, text)
 #define HEDDLE_REGISTER(name, offset, count, host, core, bits, meaning) \

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace heddle {
@@ -14,8 +15,11 @@ class ModeSelector {
   explicit ModeSelector(const Mode& chosen, std::uint64_t timed_from = 0)
       : chosen_(chosen), timed_from_(timed_from) {}
 
-  Mode now() const { return timed_from_ != 0 && next_ >= timed_from_ ? Mode::timed : chosen_; }
-  void launch_ended(std::uint64_t number) { next_ = number + 1; }
+  Mode now() const { return of_launch(next_); }
+  Mode of_launch(std::uint64_t number) const {
+    return timed_from_ != 0 && number >= timed_from_ ? Mode::timed : chosen_;
+  }
+  void launch_ended(std::uint64_t number) { next_ = std::max(next_, number + 1); }
 
  private:
   const Mode& chosen_;

@@ -1,13 +1,20 @@
 /* How a kernel launches a kernel. */
 #pragma once
 
+enum heddle_launch_order {
+  HEDDLE_ORDER_STREAM,
+  HEDDLE_ORDER_TAIL, /* after its parent's kernel and all its siblings that are not tails */
+  HEDDLE_ORDER_NONE
+};
+
 struct heddle_launch_request {
   const void* kernel;
   const void* arguments;
   unsigned group_count[3];
   unsigned group_size[3];
   unsigned dynamic_shared_bytes;
-  unsigned tail;
+  unsigned order;
+  unsigned stream; /* 0 for the work-group's own */
 };
 
 enum heddle_launch_result {
@@ -23,3 +30,9 @@ extern "C" __attribute__((device))
 #endif
 // NOLINTNEXTLINE(bugprone-reserved-identifier): programs see this name
 enum heddle_launch_result __heddle_launch(const struct heddle_launch_request* request);
+
+#ifdef __CUDA__
+extern "C" __attribute__((device))
+#endif
+// NOLINTNEXTLINE(bugprone-reserved-identifier): programs see this name
+unsigned __heddle_make_stream(void);

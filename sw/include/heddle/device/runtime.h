@@ -4,8 +4,38 @@
 #pragma once
 
 #include "heddle/abi/abi.h"
+#include "heddle/device/launch.h"
 
 #define HEDDLE_LAUNCH_RESULTS 5
+
+#define HEDDLE_MAX_LAUNCH_DEPTH 24u
+#define HEDDLE_LAUNCH_BATCH 16u
+#define HEDDLE_LAUNCH_LINK_BYTES 32u
+
+/* The records in which kernels ask for launches. A thread
+ *
+ *     adds 1 to `claims`, and takes it back and gives up if that was capacity + freed or more
+ *     takes the next of `tickets`. Its record is that one or, from `capacity` on, the one that
+ *       spares[ticket % capacity] names
+ *     fills it in, adds 1 to `written`, and carries out `signal`
+ *
+ * A kernel ELF of format 1 knows only the first five fields, and uses `tickets` as the top of a
+ * stack. The host then gives no `spares`, and the firmware runs one launch of the tree at a time.
+ */
+struct heddle_launch_pool {
+  uint64_t records;
+  uint32_t capacity; /* a multiple of HEDDLE_LAUNCH_BATCH */
+  uint32_t tickets;
+  uint32_t depth; /* for format 1 */
+  uint32_t max_depth;
+
+  uint64_t spares; /* 32 bits a record, which the firmware fills as launches complete */
+  uint64_t links;  /* HEDDLE_LAUNCH_LINK_BYTES a record, for the firmware alone */
+  uint32_t record_bytes;
+  uint32_t claims;
+  uint32_t written;
+  uint32_t freed;
+};
 
 struct heddle_runtime {
   /* Kernels append records. The host decodes them after a launch, even one that faulted, and sets
@@ -18,38 +48,20 @@ struct heddle_runtime {
   uint64_t heap;
   uint64_t heap_bytes;
 
-  /* A stack of launches that kernels have asked for, one heddle_nested_launch after another.
-   * Firmware runs a launch like this, depth first, so that a child's descendants end before its
-   * next sibling starts:
-   *
-   *     first = launches_used;  depth = launch.depth;  dispatch the launch and wait for its end
-   *     for each launch in [first, launches_used as it is now):  run it in the same way
-   *     launches_used = first
-   *
-   * Kernels keep launches_used within launches_bytes, and depth within HEDDLE_MAX_LAUNCH_DEPTH. */
-  uint64_t launches;
-  uint32_t launches_bytes;
-  uint32_t launches_used;
-  uint32_t depth;
+  struct heddle_launch_pool launches;
 
   /* What a work-group of a child may need. */
   uint32_t max_group_threads;
   uint32_t max_registers;
   uint32_t max_shared_bytes;
 
+  uint32_t streams_made;
   /* The launches that were refused, by heddle_launch_result. The host reports them. */
   uint32_t refused[HEDDLE_LAUNCH_RESULTS];
-
-  /* Not 0 for a kernel ELF of format 1. It counts the stack in slots of this many bytes, each of
-   * which ends with room for all arguments, and it takes max_group_threads for the most depth. */
-  uint32_t slot_bytes;
 };
 
-#define HEDDLE_MAX_LAUNCH_DEPTH 24u
-#define HEDDLE_FORMAT_1_SLOT_BYTES (64 + HEDDLE_MAX_ARGUMENT_BYTES)
-
 /* A child's heddle_launch is its parent's with these fields replaced, depth + 1, three dimensions
- * and no global offset. The parent's stack_bytes covers its descendants. */
+ * and no global offset. The parent's stack_bytes covers its descendants. Its arguments follow. */
 struct heddle_nested_launch {
   uint64_t entry;
   uint32_t group_count[3];
@@ -57,13 +69,11 @@ struct heddle_nested_launch {
   uint32_t argument_bytes;
   uint32_t registers;
   uint32_t shared_bytes;
-  uint32_t tail; /* if not 0, it runs after all of its siblings that are not tails */
+  uint32_t order;  /* enum heddle_launch_order */
+  uint32_t stream; /* any number. One kernel's launches in one stream run in order. */
+  uint32_t parent_slot;
+  uint32_t reserved[2];
 };
-
-/* With the arguments, which follow it. */
-static inline uint32_t heddle_nested_launch_bytes(uint32_t argument_bytes) {
-  return sizeof(struct heddle_nested_launch) + ((argument_bytes + 7) & ~7u);
-}
 
 /* What lies just before the entry of a kernel that device code can launch. */
 struct heddle_kernel_prefix {

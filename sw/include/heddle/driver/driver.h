@@ -22,11 +22,12 @@ enum heddle_status {
   HEDDLE_ERROR_DEVICE_MEMORY,
   HEDDLE_ERROR_MODULE,   /* not a well-formed kernel ELF */
   HEDDLE_ERROR_FAULT,    /* the kernel faulted or hung: see heddle_fence.fault */
-  HEDDLE_ERROR_NESTING,  /* a kernel overfilled its stack of launches, or nested too deep */
+  HEDDLE_ERROR_NESTING,  /* a kernel spoilt its list of launches, or nested too deep */
   HEDDLE_ERROR_WATCHDOG, /* the kernel outran heddle_set_watchdog() */
   HEDDLE_ERROR_DMA,      /* the card was refused an address */
   HEDDLE_ERROR_TIMEOUT,  /* the firmware does not answer; only heddle_reset() helps */
-  HEDDLE_ERROR_RESET     /* the card was reset before the command ended */
+  HEDDLE_ERROR_RESET,    /* the card was reset before the command ended */
+  HEDDLE_ERROR_FIRMWARE  /* the firmware speaks another protocol */
 };
 
 const char* heddle_status_text(enum heddle_status status);
@@ -64,6 +65,8 @@ enum heddle_status heddle_reset(struct heddle_device* device);
 void heddle_destroy(struct heddle_device* device);
 
 const struct heddle_limits* heddle_limits(const struct heddle_device* device);
+/* Its place on the bus, as HEDDLE_PCI_FUNCTION makes it. */
+uint16_t heddle_pci_function(const struct heddle_device* device);
 /* Details of the latest failure, such as where the control core stood at a time-out. */
 const char* heddle_last_error(const struct heddle_device* device);
 uint64_t heddle_now_ns(const struct heddle_device* device);
@@ -120,10 +123,10 @@ uint64_t heddle_find_symbol(const struct heddle_module* module, const void* elf,
 
 /* ---- Commands ----
  *
- * A queue runs its commands in order, and goes on after one that fails. Copies overlap a kernel
- * from another queue. Queueing waits only while the ring is full, or to enlarge the stacks. */
+ * A queue runs its commands in order, and goes on after one that fails. Those of different queues
+ * overlap. Queueing waits only while the ring is full, or if VRAM has no room for more stacks. */
 
-enum { HEDDLE_QUEUES = 7, HEDDLE_MAX_PATTERN_BYTES = 128 };
+enum { HEDDLE_QUEUES = 31, HEDDLE_MAX_PATTERN_BYTES = 128 };
 
 struct heddle_fault {
   uint64_t address;
@@ -168,7 +171,6 @@ struct heddle_fill {
   uint64_t bytes; /* a multiple of `pattern_bytes` */
   const void* pattern;
   uint32_t pattern_bytes; /* a power of two */
-  uint32_t stream;
 };
 
 enum heddle_status heddle_queue_copy(struct heddle_device* device, unsigned queue,
@@ -202,6 +204,8 @@ enum heddle_status heddle_poll(struct heddle_device* device, uint64_t slice_ns);
  * before that counts as a hang. A wait allows it no time, and heddle_poll() 10 ms. */
 enum heddle_status heddle_poll_with_patience(struct heddle_device* device, uint64_t slice_ns,
                                              uint32_t patience_ns);
+/* Whether that patience is all that has kept the card's launches from being called hung. */
+bool heddle_only_spins(struct heddle_device* device);
 
 #ifdef __cplusplus
 }

@@ -9,6 +9,9 @@
 #include "heddle/abi/abi.h"
 #include "heddle/registers/registers.h"
 
+/* The firmware writes it to FIRMWARE_PROTOCOL, and the driver takes no other. */
+#define HEDDLE_PROTOCOL 2u
+
 /* Values of FIRMWARE_STATE. The firmware interrupts the host when it is ready or has crashed. */
 enum heddle_firmware_state {
   HEDDLE_FIRMWARE_SILENT,
@@ -37,11 +40,14 @@ struct heddle_command {
       uint64_t destination[3]; /* address, row pitch, slice pitch */
       uint64_t source[3];
       uint64_t size[3]; /* bytes, rows, slices */
+      uint32_t stream;
+      uint32_t engines; /* a bit for each heddle_copy_engine that may do it */
     } copy;
     struct {
       uint64_t destination;
       uint64_t bytes;
       uint64_t pattern[HEDDLE_REG_COPY_PATTERN_COUNT];
+      uint32_t engines;
     } fill;
     struct {
       struct heddle_launch descriptor;
@@ -75,6 +81,9 @@ struct heddle_completion {
   uint64_t fault_site;
   uint64_t done; /* n + 1. It comes last, so the rest is there once this is. */
 };
+
+/* The driver's own commands go on the last ring, so they wait for no queue. */
+enum { HEDDLE_DRIVER_RING = HEDDLE_RINGS - 1 };
 
 /* RING_BASE points to HEDDLE_RINGS of these. */
 struct heddle_ring {

@@ -1,4 +1,4 @@
-/* Three firmwares, one for each entry point. None needs a stack. */
+/* Four firmwares, one for each entry point. None needs a stack. */
 #include "heddle/baremetal/machine.h"
 #include "heddle/protocol/protocol.h"
 
@@ -6,6 +6,7 @@
   (*(volatile uint64_t*)(uintptr_t)(HEDDLE_CORE_REGISTER_BASE + HEDDLE_REG_##name))
 
 static inline __attribute__((always_inline)) void report_ready(void) {
+  REGISTER(FIRMWARE_PROTOCOL) = HEDDLE_PROTOCOL;
   REGISTER(FIRMWARE_STATE) = HEDDLE_FIRMWARE_READY;
   REGISTER(HOST_INTERRUPT) = 1;
 }
@@ -23,6 +24,14 @@ void deaf(void) {
   REGISTER(MOVE_START) = 8;
   REGISTER(MOVE_START) = 8;
   report_ready();
+  for (;;) wait_for_interrupt();
+}
+
+/* Starts as the first release's did. */
+void outdated(void) {
+  REGISTER(FIRMWARE_STATE) = HEDDLE_FIRMWARE_READY;
+  REGISTER(HOST_INTERRUPT) = 1;
+  REGISTER(EVENT_ENABLE) = 0x3FF;
   for (;;) wait_for_interrupt();
 }
 

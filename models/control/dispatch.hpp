@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <queue>
+#include <utility>
+#include <vector>
+
+#include "heddle/control/sharing_policy.hpp"
+#include "heddle/support/launch.hpp"
+
+namespace heddle {
+
+/// A launch in a slot of the work distributor, and how far it has come.
+struct Dispatch {
+  enum class State {
+    loading,
+    waiting,  ///< for room for its first work-group
+    running,
+    ended  ///< and if it faulted, waiting for the firmware's abort
+  };
+  using Ending = std::pair<Cycle, unsigned>;  ///< of a work-group, with its SM
+
+  Launch launch;
+  State state = State::loading;
+  Cycle loaded = 0;
+
+  std::optional<GroupId> next_group = GroupId{};
+  std::vector<unsigned> resident;  ///< work-groups, by SM
+  std::uint64_t running = 0;
+  SharingPolicy::Sms room;
+  std::priority_queue<Ending, std::vector<Ending>, std::greater<>> endings;
+
+  std::optional<Fault> fault;
+  Cycle next_signal = never;
+  bool stray_load_reported = false;
+  bool loses_an_ending = false;
+};
+
+}  // namespace heddle

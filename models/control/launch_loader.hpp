@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "models/control/fabric.hpp"
+#include "models/support/compute_unit.hpp"
+#include "models/support/sm_shape.hpp"
+
+namespace heddle {
+
+/// Fetches and checks all that a launch needs.
+class LaunchLoader {
+ public:
+  LaunchLoader(const SmShape& shape, Fabric& fabric) : shape_(shape), fabric_(fabric) {}
+
+  /// For threads. Returns what is wrong with the launch, if anything.
+  std::string load(Launch& launch, const ComputeUnit& sm);
+
+ private:
+  std::shared_ptr<const KernelCode> decoded_code(const heddle_launch& descriptor);
+
+  const SmShape& shape_;
+  Fabric& fabric_;
+  std::map<std::uint64_t, std::shared_ptr<const KernelCode>> code_by_address_;
+};
+
+}  // namespace heddle
