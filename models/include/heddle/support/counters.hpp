@@ -73,9 +73,6 @@ class Counters {
   void close(Payer launch);
   /// Brings all open tallies up to date.
   void settle();
-  void charge_to(Tally* owner) {
-    owner != nullptr ? open(++last_launch_, *owner) : close(last_launch_);
-  }
 
   bool is_open(Payer launch) { return account_of(launch) != 0; }
   /// The launch that is being charged.
@@ -100,7 +97,6 @@ class Counters {
   std::array<std::uint8_t, 256> guesses_{};
   std::array<Tally*, accounts> tallies_{};
   std::map<std::string, Entry> entries_;
-  Payer last_launch_ = 0;
 };
 
 /// While it lives, what is counted is charged to `launch`. It must not live across a wait(), or a
