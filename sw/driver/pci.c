@@ -74,6 +74,7 @@ static enum heddle_status place_bars(struct heddle_device* device) {
                          device->bus.window_bytes, device->bus.window_base);
     }
     if (bar.offset == HEDDLE_PCI_BAR_REGISTERS) device->registers = address;
+    if (bar.offset == HEDDLE_PCI_BAR_VRAM) device->vram_window = address;
     if (bar.wide) ++number;
   }
   return HEDDLE_OK;
