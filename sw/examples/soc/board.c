@@ -147,8 +147,7 @@ static void submitted(void*, uint64_t tag) {
 
 static void warn(void*, const char* message) { print("driver: %s\n", message); }
 
-const struct heddle_bus board_bus = {.last_bus = HEDDLE_ECAM_LAST_BUS,
-                                     .window_base = SOC_WINDOW_BASE,
+const struct heddle_bus board_bus = {.window_base = SOC_WINDOW_BASE,
                                      .window_bytes = SOC_WINDOW_BYTES,
                                      .msi_address = SOC_MSI_ADDRESS,
                                      .config_read = config_read,
