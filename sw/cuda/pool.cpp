@@ -38,6 +38,7 @@ Allocation Pool::take(std::uint64_t bytes, const Turn& turn) {
   if (!may_grow) trim(0);
   if (auto fresh = allocate_if_room(device_, bytes)) return adopt(std::move(*fresh));
 
+  if (ready != kept_.end()) return reuse(ready, bytes);
   const auto busy = kept_.lower_bound(bytes);
   if (busy == kept_.end()) return adopt(allocate_outside(bytes));
   turn.queue.marker(busy->second.last_uses);

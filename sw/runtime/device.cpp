@@ -70,7 +70,7 @@ double Device::setting(const std::string& key) {
 }
 
 PciPlace Device::pci_place() const {
-  const unsigned function = HEDDLE_PCI_FUNCTION(index_, 1, 0);
+  const unsigned function = heddle_pci_function(driver_);
   return {function / HEDDLE_PCI_FUNCTION(1, 0, 0),
           function % HEDDLE_PCI_FUNCTION(1, 0, 0) / HEDDLE_PCI_FUNCTION(0, 1, 0)};
 }

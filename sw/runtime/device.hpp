@@ -65,7 +65,7 @@ class Device {
   /// Whether an interrupt has been taken since the last poll began.
   bool may_have_news() const;
   /// Whether its kernels will go on for ever unless something outside the card releases them.
-  bool only_spins() const { return false; }
+  bool only_spins() const { return heddle_only_spins(driver_); }
 
   static std::uint64_t now_ns();
   /// The value of a numeric key of the cards' configuration.

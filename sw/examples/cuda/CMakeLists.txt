@@ -10,5 +10,11 @@ foreach(row IN LISTS rows)
                       SOURCES ${name}.cu HEADERS example.cuh FLAGS -Wall -Wextra)
   add_dependencies(cuda_examples example_${name})
 endforeach()
+# These print times as well, and have tests of their own. An OpenCL benchmark is called stencil.
+heddle_cuda_program(example_stencil OUTPUT ${PROJECT_BINARY_DIR}/benchmarks/cuda_stencil
+                    SOURCES stencil.cu HEADERS example.cuh FLAGS -Wall -Wextra)
+heddle_cuda_program(example_urgent OUTPUT ${PROJECT_BINARY_DIR}/benchmarks/urgent
+                    SOURCES urgent.cu HEADERS example.cuh FLAGS -Wall -Wextra)
+add_dependencies(cuda_examples example_stencil example_urgent)
 list(JOIN rows "\n" rows)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/benchmarks/cuda.txt CONTENT "@rows@\n" @ONLY)
