@@ -122,11 +122,11 @@ class Statistics::Totals {
 
   void add_time(const json::object& entry, TimeShares::Activity activity) {
     const std::uint64_t start = whole_number(entry.at("start_ns"));
-    const json::value* const lead = entry.if_contains("launch_ns");
     for (TimeShares* const time : {&time_, &card_of(entry).time}) {
-      if (lead != nullptr) {
-        time->add(TimeShares::Activity::launching, start - whole_number(*lead),
-                  whole_number(*lead));
+      if (activity == TimeShares::Activity::kernel) {
+        const std::uint64_t lead = whole_number(entry.at("launch_ns"));
+        const std::uint64_t before = lead + whole_number(entry.at("queued_ns"));
+        time->add(TimeShares::Activity::launching, start - std::min(start, before), lead);
       }
       time->add(activity, start, whole_number(entry.at("ns")));
     }
@@ -173,6 +173,11 @@ class Statistics::Totals {
 
   void add_transfer(const json::object& transfer) {
     add_to_group(copies_, transfer, "direction", {"bytes", "ns"});
+    const std::string direction = text_of(transfer.at("direction"));
+    const std::uint64_t start = whole_number(transfer.at("start_ns"));
+    Coverage& under_way = copying_[direction];
+    under_way.add(start, start + whole_number(transfer.at("ns")));
+    copies_[direction].as_object()["elapsed_ns"] = under_way.total();
     add_time(transfer, TimeShares::Activity::copy);
   }
 
@@ -193,6 +198,7 @@ class Statistics::Totals {
   std::vector<Card> cards_;
   TimeShares time_;
   json::object copies_;
+  std::map<std::string, Coverage> copying_;  ///< by direction
   json::object migrated_;
   json::array faults_;
   json::object counters_;

@@ -86,11 +86,12 @@ std::string copies_text(const json::object& copies) {
   std::string text = copies.empty() ? "" : "\ncopies\n";
   for (const auto& [key, value] : copies) {
     const json::object& sums = value.as_object();
-    text +=
-        row(spaced(key), fmt::format("{} in {}, {}, {:.2f} GB/s", bytes_text(number(sums, "bytes")),
-                                     counted(number(sums, "count"), "copy", "copies"),
-                                     time_text(number(sums, "ns")),
-                                     number(sums, "bytes") / std::max(1.0, number(sums, "ns"))));
+    const double elapsed = number(sums, "elapsed_ns");
+    text += row(spaced(key),
+                fmt::format("{} in {}, {}, {:.2f} GB/s{}", bytes_text(number(sums, "bytes")),
+                            counted(number(sums, "count"), "copy", "copies"), time_text(elapsed),
+                            number(sums, "bytes") / std::max(1.0, elapsed),
+                            number(sums, "ns") > 1.05 * elapsed ? " together" : ""));
   }
   return text;
 }

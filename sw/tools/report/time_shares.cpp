@@ -8,10 +8,8 @@ void TimeShares::add(Activity activity, std::uint64_t start_ns, std::uint64_t ns
   for (auto rank = static_cast<unsigned>(activity); rank < activities; ++rank) {
     up_to_[rank].add(start_ns, start_ns + ns);
   }
-  if (activity == Activity::launching) return;
-  if (activity != Activity::kernel) moving_.add(start_ns, start_ns + ns);
   // A kernel that waits for a fault does no work meanwhile.
-  if (activity != Activity::fault) sum_ += ns;
+  if (activity != Activity::fault && activity != Activity::launching) sum_ += ns;
 }
 
 json::object TimeShares::to_json() const {
@@ -28,7 +26,6 @@ json::object TimeShares::to_json() const {
           {"copies_ns", share(Activity::copy)},
           {"migration_ns", share(Activity::fault) + share(Activity::prefetch)},
           {"launching_ns", share(Activity::launching)},
-          {"moving_ns", moving_.total()},
           {"overlapped_ns", std::max(sum_, working) - working}};
 }
 

@@ -24,7 +24,6 @@ class TimeShares {
 
   /// Of each activity together with all before it.
   std::array<Coverage, activities> up_to_;
-  Coverage moving_;
   std::uint64_t sum_ = 0;
 };
 

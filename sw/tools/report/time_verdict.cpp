@@ -8,7 +8,7 @@
 namespace heddle {
 namespace {
 
-/// A link that is busy for this share of the time in which data moves is what limits that.
+/// A link that is busy for this share of the time that some copies take is what limits them.
 constexpr double link_saturated = 0.8;
 /// Less of the whole than this is not worth a sentence.
 constexpr double worth_telling = 0.05;
@@ -61,44 +61,69 @@ std::string shares_text(const json::object& time) {
                      parts[0].text, parts[3].text);
 }
 
-/// With one card there is nothing to choose among: its link limits its copies.
-std::string link_text(const json::object& statistics, const json::object& time) {
+/// A run's copies in some directions.
+struct Copies {
+  double bytes = 0;
+  double elapsed_ns = 0;
+
+  Copies(const json::object& statistics, std::initializer_list<const char*> directions) {
+    for (const char* direction : directions) {
+      const json::value* const sums = statistics.at("copies").as_object().if_contains(direction);
+      if (sums == nullptr) continue;
+      bytes += number(sums->as_object(), "bytes");
+      elapsed_ns += number(sums->as_object(), "elapsed_ns");
+    }
+  }
+};
+
+/// The time that a link spent on some of the bytes that it carried one way.
+double time_on_link(const json::object& counters, const std::string& link, const std::string& way,
+                    double bytes) {
+  return bytes * number(counters, link + ".busy_ns_" + way) /
+         std::max({1.0, bytes, number(counters, link + ".bytes_" + way)});
+}
+
+/// The same for the peers' traffic, on the busiest direction of any card's link.
+double time_on_busiest_peer_link(const json::array& cards) {
+  double most = 0;
+  for (const json::value& card : cards) {
+    const json::object& counters = card.at("counters").as_object();
+    for (const auto& [own, of_switch] :
+         {std::pair<std::string, std::string>{"to_host", "to_host"}, {"to_device", "from_host"}}) {
+      const double bytes =
+          number(counters, "pcie.bytes_" + own) - number(counters, "switch.bytes_" + of_switch);
+      most = std::max(most, time_on_link(counters, "pcie", own, bytes));
+    }
+  }
+  return most;
+}
+
+/// With one card there is nothing to tell: its link limits its copies.
+std::string links_verdict(const json::object& statistics, const json::object& time) {
   const json::value* const cards = statistics.if_contains("cards");
   if (cards == nullptr || cards->as_array().size() < 2) return "";
-  const double exposed = number(time, "copies_ns") + number(time, "migration_ns");
-  if (exposed < worth_telling * number(time, "busy_ns")) return "";
-
-  std::string busiest;
-  double most = 0;
-  const auto consider = [&](const json::value& counters, const char* name, std::string link) {
-    const double busy = number(counters.as_object(), name);
-    if (busy <= most) return;
-    most = busy;
-    busiest = std::move(link);
+  std::string text;
+  const auto judge = [&](const Copies& copies, double busy_ns, std::string_view claim) {
+    const double share = std::min(1.0, busy_ns / std::max(1.0, copies.elapsed_ns));
+    if (share < link_saturated || copies.elapsed_ns < worth_telling * number(time, "busy_ns"))
+      return;
+    text += fmt::format(" {} ({:.0f}% busy).", claim, 100 * share);
   };
-  consider(statistics.at("counters"), "switch.busy_ns_to_host", "The switch's link to the host");
-  consider(statistics.at("counters"), "switch.busy_ns_from_host",
-           "The switch's link from the host");
-  // A card's link carries what the switch's does and its peers' traffic, so it must beat it
-  // clearly.
-  const double of_switch = most;
-  for (unsigned index = 0; const json::value& card : cards->as_array()) {
-    for (const auto& [name, way] :
-         {std::pair{"pcie.busy_ns_to_host", "out of"}, {"pcie.busy_ns_to_device", "into"}}) {
-      if (number(card.at("counters").as_object(), name) < (1 + worth_telling) * of_switch) continue;
-      consider(card.at("counters"), name, fmt::format("The link {} card {}", way, index));
-    }
-    ++index;
-  }
-  const double share = std::min(1.0, most / std::max(1.0, number(time, "moving_ns")));
-  if (share < link_saturated) {
-    return fmt::format(
-        " No link is saturated: the busiest works for {:.0f}% of the time in which "
-        "data moves.",
-        100 * share);
-  }
-  return fmt::format(" {} is saturated: it works for {:.0f}% of the time in which data moves.",
-                     busiest, 100 * share);
+  const json::object& counters = statistics.at("counters").as_object();
+  const Copies uploads(statistics, {"to_device"});
+  judge(uploads, time_on_link(counters, "switch", "from_host", uploads.bytes),
+        "Uploads saturate the switch's link from the host");
+  const Copies downloads(statistics, {"from_device"});
+  judge(downloads, time_on_link(counters, "switch", "to_host", downloads.bytes),
+        "Downloads saturate the switch's link to the host");
+  // Kernels may have made some of the peers' traffic.
+  const Copies peers(statistics, {"to_peer", "from_peer"});
+  const double all_peers =
+      number(counters, "switch.peer_bytes_written") + number(counters, "switch.peer_bytes_read");
+  judge(peers,
+        time_on_busiest_peer_link(cards->as_array()) * peers.bytes / std::max(1.0, all_peers),
+        "Copies between cards saturate a card's link");
+  return text;
 }
 
 }  // namespace
@@ -110,7 +135,7 @@ std::string time_verdict(const json::object& statistics) {
   if (overlapped > worth_telling * number(time, "busy_ns")) {
     text += fmt::format(" Another {} of work runs beside those.", time_text(overlapped));
   }
-  return text + link_text(statistics, time);
+  return text + links_verdict(statistics, time);
 }
 
 }  // namespace heddle

@@ -183,7 +183,7 @@ std::string Evidence::remote_causes() const {
 
 /// The peaks are the whole card's, which launches that overlap share.
 std::string Evidence::sharing() const {
-  constexpr double alone_above = 0.9;
+  constexpr double alone_above = 0.95;
   const double share = count("sm.issue_slots") / (sm_cycles() * setting("sm.schedulers"));
   if (share == 0 || share > alone_above || number(entry_, "unfinished") > 0) return "";
   return fmt::format(" It shared the card with other launches, and had {} of the issue slots.",

@@ -225,12 +225,15 @@ json::object Journal::launch_record(const LaunchFacts& facts, Cycle last_cycle) 
   const heddle_launch& descriptor = launch.descriptor;
   const Cycle cycles = std::max(last_cycle, launch.first_cycle) - launch.first_cycle;
   const sc_core::sc_time start = clock_.time_of(launch.first_cycle);
+  const sc_core::sc_time queued = clock_.time_of(launch.counters["dispatch.queued_cycles"]);
+  const sc_core::sc_time ready = start - std::min(start, queued);
   json::object entry{{"name", facts.kernel},
                      {"status", facts.faulted ? "faulted" : "finished"},
                      {"mode", name_of(facts.launch->mode)},
                      {"cycles", cycles},
                      {"ns", nanoseconds(clock_.time_of(cycles))},
-                     {"launch_ns", nanoseconds(start - std::min(start, facts.unblocked))},
+                     {"launch_ns", nanoseconds(ready - std::min(ready, facts.unblocked))},
+                     {"queued_ns", nanoseconds(queued)},
                      {"start_ns", nanoseconds(start)},
                      {"depth", descriptor.depth},
                      {"groups", array_of(descriptor.group_count)},

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <boost/core/demangle.hpp>
 #include <boost/json/parse.hpp>
+#include <cstring>
 #include <filesystem>
 #include <sstream>
 
@@ -18,7 +19,10 @@ namespace {
 std::string readable(const char* symbol) {
   if (symbol == nullptr) return "";
   if (!std::string_view(symbol).starts_with("_Z")) return symbol;
-  const std::string whole = boost::core::demangle(symbol);
+  // A kernel with internal linkage gets a suffix, which is no part of the mangling.
+  const std::string mangled(
+      symbol, std::min(std::string_view(symbol).rfind("__intern__"), std::strlen(symbol)));
+  const std::string whole = boost::core::demangle(mangled.c_str());
   std::string name = whole.substr(0, whole.rfind('('));
   return name.starts_with("void ") ? name.substr(name.find(' ') + 1) : name;
 }

@@ -202,7 +202,8 @@ function addTimeline(parent, run, title, length) {
   const label = ({raw: {bar}}) =>
     `${spaced(bar.name)}${bar.count > 1 ? ` and ${bar.count - 1} more` : ""}: ${timeText(bar.busy ?? bar.to - bar.from)}`;
   const most = largest(bars, (bar) => bar.count);
-  const busy = percent((run.time?.kernels_ns ?? sum(bars.filter((bar) => bar.kind === "kernels"), (bar) => bar.busy)) / lengthOf(run));
+  const kernelRows = run.timeline.filter(({kind}) => kind === "kernels");
+  const busy = percent((kernelRows.length > 1 ? run.time.kernels_ns : sum(kernelRows.flatMap((row) => row.bars), (bar) => bar.busy)) / lengthOf(run));
   const merging = most > 1 ? ` A bar covers up to ${whole(most)} and the gaps between them; kernels run for ${busy} of the time.` : "";
   addFigure(parent, {title, caption: `Copies against kernels.${merging}`, wide: true, height: barsHeight(run.timeline.length, 26)}, {
     type: "bar",
