@@ -47,8 +47,10 @@ unsigned heddle_count_cards(const struct heddle_bus* bus) {
 enum heddle_status heddle_pci_find(struct heddle_device* device, unsigned index) {
   const uint64_t found = search(&device->bus, index + 1ull, &device->function);
   if (found <= index) {
-    return heddle_fail(device, HEDDLE_ERROR_NO_DEVICE, "there is no card %u: the bus has %u",
-                       (uint64_t)index, found);
+    return heddle_fail(
+        device, HEDDLE_ERROR_NO_DEVICE, "there is no card %u: the bus has %u%s", (uint64_t)index,
+        found,
+        found == 0 && device->bus.last_bus == 0 ? "; to look behind a switch, raise last_bus" : "");
   }
   device->express =
       (uint16_t)heddle_find_capability(function_of(device), HEDDLE_PCI_CAPABILITY_EXPRESS);

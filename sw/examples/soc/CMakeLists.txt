@@ -7,5 +7,6 @@ get_target_property(driver heddle_driver SOURCES)
 list(TRANSFORM driver PREPEND ${PROJECT_SOURCE_DIR}/sw/driver/)
 
 heddle_riscv_programs(heddle_soc_examples FOLDER ${HEDDLE_DATA_DIRECTORY}/soc
-  BASE 0x40000000 BYTES 0x1000000 MAINS hello.c race.c SOURCES board.c card.c kernels.S ${driver}
+  BASE 0x40000000 BYTES 0x1000000 MAINS cards.c hello.c race.c
+  SOURCES board.c card.c kernels.S ${driver}
   OPTIONS -I${CMAKE_CURRENT_BINARY_DIR} DEPENDS ${kernels})

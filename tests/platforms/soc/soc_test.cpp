@@ -20,16 +20,20 @@ struct Result {
 };
 
 Result run(const std::string& program, Mode mode = Mode::timed,
-           const std::map<std::string, std::string>& settings = {}) {
+           const std::map<std::string, std::string>& settings = {}, unsigned cards = 1) {
   test::fresh_simulation();
-  Context context;
-  context.mode = mode;
-  for (const auto& [key, value] : settings) context.config.set(key, value);
-  add_standard_policies(context.policies);
+  std::deque<Context> storage(cards);
+  std::vector<Context*> contexts;
+  for (Context& context : storage) {
+    context.mode = mode;
+    for (const auto& [key, value] : settings) context.config.set(key, value);
+    add_standard_policies(context.policies);
+    contexts.push_back(&context);
+  }
   std::stringstream console;
-  Soc soc("soc", {&context}, ElfImage::from_file(program), {.firmware = DATA "/firmware.elf"},
+  Soc soc("soc", contexts, ElfImage::from_file(program), {.firmware = DATA "/firmware.elf"},
           console);
-  Result outcome{soc.run(), "", context.counters.totals()};
+  Result outcome{soc.run(), "", storage.front().counters.totals()};
   for (std::string line; std::getline(console, line);) {
     if (!line.starts_with("time:")) outcome.results += line + '\n';
   }
@@ -51,6 +55,23 @@ TEST(Soc, HelloGivesTheSameResultsInBothModesAndAtAnyQuantum) {
                     std::to_string(4095ULL * 4096 * 8191 / 6) + "\n");
     }
   }
+}
+
+TEST(Soc, AProgramFindsAndUsesTheCardsBehindASwitch) {
+  const Result outcome = run(DATA "/soc/cards.elf", Mode::timed, {}, 2);
+  EXPECT_EQ(outcome.ending.status, 0) << outcome.ending.problem;
+  // The squares below n add up to (n - 1) n (2n - 1) / 6: 85,344 for 64, and 690,880 for 128.
+  EXPECT_EQ(outcome.results,
+            "00:00.0  1234:4842  class 060000\n"
+            "00:01.0  1234:4854  class 060400\n"
+            "01:00.0  1234:4855  class 060400\n"
+            "02:00.0  1234:4856  class 060400\n"
+            "02:01.0  1234:4856  class 060400\n"
+            "03:00.0  1234:4844  class 030200\n"
+            "04:00.0  1234:4844  class 030200\n"
+            "card 0: its squares add up to 85344\n"
+            "card 1: its squares add up to 605536\n");
+  EXPECT_THAT(run(DATA "/soc/hello.elf", Mode::timed, {}, 2).results, HasSubstr("raise last_bus"));
 }
 
 TEST(Soc, TheHostWinsTheSerialJobAndTheCardTheParallelOne) {
