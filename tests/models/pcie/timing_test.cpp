@@ -126,6 +126,16 @@ TEST(PacketTiming, NothingPassesAPostedWrite) {
   EXPECT_EQ(wires.timing.write(Toward::host, 0, 4, 0).first, data);
 }
 
+TEST(PacketTiming, AnotherMastersReadGoesBetweenWritesWhichMakeUpTheTime) {
+  Wires wires;
+  const Picoseconds data = wires.timing.write(Toward::host, 0, megabyte, 0).last;
+  const auto read = wires.timing.read(Toward::host, 0, 4, 0, 0, PacketTiming::Turn::ahead);
+  EXPECT_NEAR(read.last, 450 * ns + (24 + 24) * byte_ps, 2);
+  EXPECT_NEAR(wires.timing.write(Toward::host, 0, 4, 0).first, data + 24 * byte_ps, 1);
+  EXPECT_NEAR(wires.count("busy_ns_to_host"), (4096 * 280 + 24 + 28) * byte_ps / ns, 5);
+  EXPECT_EQ(wires.count("busy_ns_to_device"), 1);
+}
+
 TEST(PacketTiming, AWritePassesStalledReadsAndQueuedCompletions) {
   Wires wires({{"tags", 1}});
   const Picoseconds read = wires.timing.read(Toward::host, 0, 16 * 512, 0, 0).last;

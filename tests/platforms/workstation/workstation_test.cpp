@@ -2,11 +2,14 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <sstream>
+#include <thread>
 
 #include "platforms/workstation/host_memory.hpp"
 #include "tests/harness/command.hpp"
+#include "tests/sockets/atomics.hpp"
 #include "tests/sockets/sockets.hpp"
 
 namespace heddle::test {
@@ -60,6 +63,30 @@ TEST(HostMemory, ShowsTheCardWhatIsPinnedAndNoMore) {
     EXPECT_FALSE(card.direct(first, dmi));
     EXPECT_GT(memory.map(data.data(), 1), second);
   });
+}
+
+TEST(HostMemory, CarriesOutAtomicOpsWhileAThreadOfTheProgramRaces) {
+  Config config;
+  HostMemory memory("memory", config);
+  Initiator card("card");
+  card.socket.bind(memory.socket);
+  std::atomic<std::uint64_t> sum = 0;
+  std::uint64_t by_thread = 0;
+  constexpr unsigned by_card = 20'000;
+  {
+    const std::jthread thread([&](const std::stop_token& stop) {
+      for (; !stop.stop_requested(); ++by_thread) ++sum;
+    });
+    run_script([&] {
+      const std::uint64_t address = memory.map(&sum, sizeof sum);
+      for (unsigned round = 0; round < by_card; ++round) {
+        ASSERT_TRUE(send_atomic(card, address, 8, AtomicOp::Kind::fetch_add, 1));
+      }
+      EXPECT_FALSE(send_atomic(card, address + 8, 4, AtomicOp::Kind::swap, 1));
+      EXPECT_EQ(card.status, tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    });
+  }
+  EXPECT_EQ(sum, by_thread + by_card);
 }
 
 TEST(HostMemory, ReusesAddressesOnlyWhenItMust) {

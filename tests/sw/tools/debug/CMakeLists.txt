@@ -1,1 +1,2 @@
 heddle_python_test(debug)
+heddle_python_test(debug_cards)

@@ -270,7 +270,7 @@ class Cores(DebugTest):
         output = self.gdb(
             "",
             f"target remote 127.0.0.1:{self.port}",
-            "break " + line_of("sw/firmware/launch.c", "owner = ring;"),
+            "break " + line_of("sw/firmware/launch.c", "ring->state = RING_RUNNING;"),
             *("continue", "print ring->command.launch.descriptor.group_count", "backtrace"),
             *("print/x $mie", "print $lane", "delete", "continue"),
         )

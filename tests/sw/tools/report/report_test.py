@@ -6,7 +6,7 @@ import os
 import re
 import subprocess
 
-from command import EXAMPLES, CommandTest
+from command import BUILD, EXAMPLES, CommandTest
 
 # Runs after the page's own scripts, and leaves what they made in the title.
 PROBE = """<script>
@@ -183,6 +183,25 @@ class Report(CommandTest):
             [(8, 80 * n, 80 * n + 77) for n in range(2500)] + [(1, 200000, 200007)],
         )
         self.assertIn("kernels run for 70.0% of the time", page["text"])
+
+    def test_the_timeline_shows_streams_and_cards(self):
+        def rows(scene, cards):
+            words = ("--set", f"system.cards={cards}", "--", BUILD / "tests/bin/scenes", scene)
+            stats, _ = self.simulate("--mode", "fast", "--report", "report.html", *words)
+            page = self.open()
+            bars = [bar for data in self.sets(page, "Timeline").values() for bar in data]
+            return stats, page, {bar["y"] for bar in bars}
+
+        stats, _, names = rows("streams", 1)
+        streams = {f"stream {launch['stream']}" for launch in stats["kernels"]}
+        self.assertEqual(names, {"to device", "from device", *streams})
+
+        _, page, names = rows("uploads", 2)
+        self.assertEqual(names, {"card 0, to device", "card 1, to device"})
+        switch, *cards = self.sets(page, "Links")["towards the cards"]
+        self.assertGreater(switch, 95)
+        for share in cards:
+            self.assertAlmostEqual(share, 50, delta=3)
 
     def test_a_run_and_its_statistics_give_one_page(self):
         self.simulate("--report", "direct.html", EXAMPLES / "collatz.toml")
