@@ -33,7 +33,7 @@ endfunction()
 heddle_add_folders(
   harness sockets
   models/isa models/support models/scheduler models/sm
-  models/memory models/gddr models/pcie models/cpu models/control
+  models/memory models/mmu models/gddr models/pcie models/cpu models/control
   platforms/card platforms/presets platforms/workstation platforms/soc
   sw/tools/files sw/tools/results sw/tools/debug sw/tools/report sw/tools/launch sw/tools/command
   sw/tools/package

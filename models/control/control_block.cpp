@@ -13,6 +13,7 @@
 #include "models/control/boot_rom/flash.h"
 #include "models/control/control_shape.hpp"
 #include "models/control/copy_engine.hpp"
+#include "models/control/mmu_registers.hpp"
 #include "models/control/mover.hpp"
 #include "models/control/work_distributor.hpp"
 #include "models/support/compare_timer.hpp"
@@ -46,6 +47,9 @@ class ControlBlock::Parts {
     fabric_.host.bind(block.dma);
     fabric_.vram.bind(block.vram);
     fabric_.vram_timing.bind(block.vram_timing);
+    fabric_.regions.bind(block.regions);
+    fabric_.translations.bind(block.translations);
+    fabric_.paging.bind(block.paging);
     distributor_.units.bind(block.compute_units);
     block.work_source.bind(distributor_);
     map_core_memory();
@@ -53,14 +57,16 @@ class ControlBlock::Parts {
     attach_core();
     attach_interrupts();
     attach_copy_engines();
-    attach_buffer_table();
   }
+
+  void meet_mmu() { attach_mmu(registers, *block_.mmu[0], wiring_.signal); }
+  Fabric& fabric() { return fabric_; }
 
   void reset() {
     stop();
     registers.clear();
     update_core_interrupt();
-    block_.buffer_table->clear_buffers();
+    block_.mmu->reset();
   }
 
   void trace_signals(sc_core::sc_trace_file& file) {
@@ -131,7 +137,8 @@ class ControlBlock::Parts {
              (core_->status().locked_up ? HEDDLE_STATUS_LOCKED_UP : 0) |
              (copying_ ? HEDDLE_STATUS_COPYING : 0) |
              (distributor_.running() ? HEDDLE_STATUS_DISPATCHING : 0) |
-             (distributor_.spinning() ? HEDDLE_STATUS_SPINNING : 0);
+             (distributor_.spinning() ? HEDDLE_STATUS_SPINNING : 0) |
+             (block_.mmu->has_faults() ? HEDDLE_STATUS_PAGE_FAULTS : 0);
     });
     registers.on_read(HEDDLE_REG_CORE_PC, [this] { return core_->status().pc; });
     registers.on_read(HEDDLE_REG_CORE_MCAUSE, [this] { return core_->status().mcause; });
@@ -179,20 +186,6 @@ class ControlBlock::Parts {
 
   void note_copying() { copying_ = std::ranges::any_of(copy_engines_, &CopyEngine::busy); }
 
-  void attach_buffer_table() {
-    registers.on_write(HEDDLE_REG_BUFFER_CONTROL, [this](std::uint64_t change, auto) {
-      const std::uint64_t offset = registers.at(HEDDLE_REG_BUFFER_OFFSET);
-      bool done = true;
-      if ((change & HEDDLE_BUFFER_CONTROL_REMOVE) != 0) {
-        done = block_.buffer_table->remove_buffer(offset);
-      }
-      if (done && (change & HEDDLE_BUFFER_CONTROL_ADD) != 0) {
-        done = block_.buffer_table->add_buffer(offset, registers.at(HEDDLE_REG_BUFFER_BYTES));
-      }
-      registers.at(HEDDLE_REG_BUFFER_FAILED) = done ? 0 : 1;
-    });
-  }
-
   void ring_doorbell(unsigned ring, std::uint64_t put, std::uint64_t old) {
     const std::uint64_t done = registers.at(HEDDLE_REG_RING_DONE, ring);
     if (put < old || put - done > HEDDLE_RING_SLOTS) {
@@ -231,6 +224,7 @@ class ControlBlock::Parts {
   void stop() {
     core_->hold_in_reset();
     timer_.set_compare(never);
+    fabric_.abort();
     mover_.reset();
     for (CopyEngine& engine : copy_engines_) engine.reset();
     note_copying();
@@ -298,6 +292,13 @@ void ControlBlock::reset() { parts_->reset(); }
 void ControlBlock::log_registers(std::ostream& log) { parts_->registers.log_to(log); }
 
 void ControlBlock::trace_signals(sc_core::sc_trace_file& file) { parts_->trace_signals(file); }
+
+bool ControlBlock::debug_access(tlm::tlm_command command, std::uint64_t address,
+                                std::span<std::byte> bytes) {
+  return parts_->fabric().debug_access(command, address, bytes);
+}
+
+void ControlBlock::end_of_elaboration() { parts_->meet_mmu(); }
 
 const ElfImage& ControlBlock::firmware() const { return parts_->firmware; }
 

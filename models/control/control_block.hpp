@@ -2,6 +2,7 @@
 
 #include <iosfwd>
 #include <memory>
+#include <span>
 #include <systemc>
 #include <tlm>
 
@@ -9,10 +10,10 @@
 #include "heddle/support/mode.hpp"
 #include "heddle/support/observer.hpp"
 #include "heddle/support/setup.hpp"
-#include "models/support/buffer_table.hpp"
 #include "models/support/compute_unit.hpp"
 #include "models/support/elf_image.hpp"
 #include "models/support/hart.hpp"
+#include "models/support/mmu_ports.hpp"
 
 namespace heddle {
 
@@ -35,7 +36,13 @@ class ControlBlock : public sc_core::sc_module {
   sc_core::sc_port<Hart> core{"core"};
   tlm::tlm_target_socket<> core_bus{"core_bus"};
 
-  sc_core::sc_port<BufferTable> buffer_table{"buffer_table"};
+  /// The MMU: what the engines' addresses mean, the time that takes, their faults, and its
+  /// registers.
+  tlm::tlm_initiator_socket<> regions{"regions"};
+  tlm::tlm_initiator_socket<> translations{"translations"};
+  sc_core::sc_port<Paging> paging{"paging"};
+  sc_core::sc_port<MmuControl> mmu{"mmu"};
+
   /// Bound once for each SM, in the order of their indices.
   sc_core::sc_port<ComputeUnit, 0> compute_units{"compute_units"};
   sc_core::sc_export<WorkSource> work_source{"work_source"};
@@ -53,20 +60,25 @@ class ControlBlock : public sc_core::sc_module {
 
   /// Notified once for each MSI that the firmware asks for.
   const sc_core::sc_event& interrupt_requested() const;
-  /// Function-level reset: stops the core and the engines, and clears the registers and the buffer
-  /// table. Any process may call it.
+  /// Function-level reset: stops the core and the engines, and clears the registers and the MMU.
+  /// Any process may call it.
   void reset();
 
   /// Writes a line to `log`, which must outlive the simulation, for each register access.
   void log_registers(std::ostream& log);
   /// Adds the interrupt, doorbell and busy lines to a waveform. Call it before simulation starts.
   void trace_signals(sc_core::sc_trace_file& file);
-  /// For debuggers.
+  /// For debuggers. An access goes by the addresses that kernels use, and takes no time. It fails
+  /// at a managed page that this card does not map.
+  bool debug_access(tlm::tlm_command command, std::uint64_t address, std::span<std::byte> bytes);
   const ElfImage& firmware() const;
   const ElfImage& boot_rom() const;
 
  private:
   class Parts;
+
+  void end_of_elaboration() override;
+
   const std::unique_ptr<Parts> parts_;
 };
 

@@ -80,6 +80,9 @@ CopyEngine::Burst CopyEngine::take_burst() {
 }
 
 void CopyEngine::carry_bursts() {
+  // The driver's engine is the one that brings pages, so it must never wait for one.
+  const auto on_fault =
+      index_ == HEDDLE_DRIVER_ENGINE ? Fabric::OnFault::fail : Fabric::OnFault::wait;
   std::vector<std::byte> buffer;
   for (;;) {
     while (!has_bursts()) wait(job_begun_);
@@ -96,9 +99,9 @@ void CopyEngine::carry_bursts() {
         std::ranges::copy(current_.pattern, &buffer[offset]);
       }
     } else {
-      carried = fabric_.read(burst.source, data);
+      carried = fabric_.read(burst.source, data, on_fault);
     }
-    carried = carried && job == job_ && fabric_.write(burst.destination, data);
+    carried = carried && job == job_ && fabric_.write(burst.destination, data, on_fault);
     if (job != job_) continue;
 
     if (carried) {

@@ -2,31 +2,53 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
+#include <string>
 
+#include "heddle/registers/page_tables.h"
 #include "models/support/plain_payload.hpp"
 
 namespace heddle {
+namespace {
+
+std::string describe_refusal(std::uint64_t address) {
+  if (Fabric::is_host(address))
+    return fmt::format("bus address {:#x}", HEDDLE_BUS_ADDRESS(address));
+  return fmt::format("{:#x}, which is not {}", address,
+                     HEDDLE_IS_MANAGED(address) ? "mapped for that" : "in VRAM");
+}
+
+}  // namespace
 
 Fabric::Fabric(const sc_core::sc_module_name& name, ControlRegisters& registers)
     : sc_module(name), registers_(registers), scratch_(max_access_bytes) {
   vram.register_invalidate_direct_mem_ptr(this, &Fabric::forget_vram);
 }
 
-bool Fabric::read(std::uint64_t address, std::span<std::byte> bytes) {
-  return access(tlm::TLM_READ_COMMAND, address, bytes.data(), bytes.size());
+bool Fabric::read(std::uint64_t address, std::span<std::byte> bytes, OnFault on_fault) {
+  return access(tlm::TLM_READ_COMMAND, address, bytes, on_fault);
 }
 
-bool Fabric::write(std::uint64_t address, std::span<const std::byte> bytes) {
-  return access(tlm::TLM_WRITE_COMMAND, address, const_cast<std::byte*>(bytes.data()),
-                bytes.size());
+bool Fabric::write(std::uint64_t address, std::span<const std::byte> bytes, OnFault on_fault) {
+  return access(tlm::TLM_WRITE_COMMAND, address,
+                {const_cast<std::byte*>(bytes.data()), bytes.size()}, on_fault);
+}
+
+void Fabric::abort() {
+  ++aborts_;
+  may_retry_.notify(sc_core::SC_ZERO_TIME);
 }
 
 std::span<std::byte> Fabric::in_vram(std::uint64_t address, std::uint64_t bytes) {
-  const std::span<std::byte> all = all_vram();
-  const std::uint64_t offset = HEDDLE_VRAM_OFFSET(address);
-  if (!HEDDLE_IS_VRAM(address) || offset > all.size() || bytes > all.size() - offset) return {};
-  return all.subspan(offset, bytes);
+  std::byte* first = nullptr;
+  for (std::uint64_t done = 0; done < bytes;) {
+    const std::optional<Region> piece = usable_piece(address + done, bytes - done, false);
+    if (!piece || piece->mapping.on_bus || (done != 0 && piece->bytes != first + done)) return {};
+    if (done == 0) first = piece->bytes;
+    done += piece->size;
+  }
+  return {first, bytes};
 }
 
 std::span<std::byte> Fabric::all_vram() {
@@ -42,31 +64,131 @@ std::span<std::byte> Fabric::all_vram() {
   return vram_;
 }
 
-bool Fabric::access(tlm::tlm_command command, std::uint64_t address, std::byte* data,
-                    std::size_t bytes) {
-  if (bytes == 0) return true;
+bool Fabric::debug_access(tlm::tlm_command command, std::uint64_t address,
+                          std::span<std::byte> bytes) {
   const bool writes = command == tlm::TLM_WRITE_COMMAND;
-  sc_core::sc_time delay;
-  bool reached = false;
+  for (std::uint64_t done = 0; done < bytes.size();) {
+    const std::optional<Region> piece = piece_at(address + done, bytes.size() - done);
+    if (!piece || (writes && piece->mapping.is_void)) return false;
+    std::byte* const data = &bytes[done];
+    if (piece->mapping.on_bus) {
+      PlainPayload payload(command, piece->mapping.target, data, piece->size);
+      if (host->transport_dbg(payload) != piece->size) return false;
+    } else {
+      std::memcpy(writes ? piece->bytes : data, writes ? data : piece->bytes, piece->size);
+    }
+    done += piece->size;
+  }
+  return true;
+}
+
+std::optional<Region> Fabric::piece_at(std::uint64_t address, std::uint64_t bytes) {
+  Region piece{.base = address, .size = bytes, .mapping = {.page_is_writable = true}};
   if (is_host(address)) {
-    PlainPayload payload(command, HEDDLE_BUS_ADDRESS(address), data, bytes);
+    piece.mapping.target = HEDDLE_BUS_ADDRESS(address);
+    piece.mapping.on_bus = true;
+  } else if (const std::uint64_t offset = address - HEDDLE_PHYSICAL_BASE;
+             offset < all_vram().size()) {
+    piece.bytes = &vram_[offset];
+    piece.size = std::min(bytes, vram_.size() - offset);
+    piece.mapping.target = offset;
+  } else if (const Region* const region = regions_.around(address)) {
+    const std::uint64_t skipped = address - region->base;
+    piece.bytes = region->mapping.on_bus ? nullptr : region->bytes + skipped;
+    piece.size = std::min(bytes, region->size - skipped);
+    piece.mapping = region->mapping;
+    piece.mapping.target += skipped;
+  } else {
+    return std::nullopt;
+  }
+  return piece;
+}
+
+/// Engines load modules and set their constants, so they may write those.
+std::optional<Region> Fabric::usable_piece(std::uint64_t address, std::uint64_t bytes,
+                                           bool writes) {
+  const std::optional<Region> piece = piece_at(address, bytes);
+  if (!piece || piece->mapping.is_void) return std::nullopt;
+  const bool may_write = piece->mapping.page_is_writable || piece->mapping.is_module;
+  return writes && !may_write ? std::nullopt : piece;
+}
+
+bool Fabric::access(tlm::tlm_command command, std::uint64_t address, std::span<std::byte> bytes,
+                    OnFault on_fault) {
+  const bool writes = command == tlm::TLM_WRITE_COMMAND;
+  const std::uint64_t aborts = aborts_;
+  std::uint64_t done = 0;
+  while (done < bytes.size() && aborts == aborts_) {
+    const std::uint64_t next = address + done;
+    std::optional<Region> piece = usable_piece(next, bytes.size() - done, writes);
+    sc_core::sc_time delay;
+    if (piece && piece->mapping.page_shift != 0 && !piece->mapping.on_bus) {
+      delay = translate(*piece, writes);
+      if (aborts != aborts_) return false;
+      // A walk takes time, in which the page may have gone.
+      piece = usable_piece(next, piece->size, writes);
+    }
+    if (piece) {
+      if (!carry(command, *piece, &bytes[done], delay)) break;
+      done += piece->size;
+    } else if (on_fault == OnFault::fail || !HEDDLE_IS_MANAGED(next) || !await_page(next, writes)) {
+      break;
+    }
+  }
+  if (done < bytes.size() && aborts == aborts_) {
+    registers_.misuse(HEDDLE_MISUSE_DMA,
+                      fmt::format("DMA could not {} {} bytes at {}", writes ? "write" : "read",
+                                  bytes.size(), describe_refusal(address)));
+  }
+  return done == bytes.size();
+}
+
+/// Looks its pages up in the shared TLB, and gives the part of that time which is still to pass.
+sc_core::sc_time Fabric::translate(const Region& piece, bool writes) {
+  const std::uint64_t page_bytes = std::uint64_t{1} << piece.mapping.page_shift;
+  std::uint64_t& last_page = last_pages_[writes ? 1 : 0];
+  sc_core::sc_time delay;
+  for (std::uint64_t page = piece.base & -page_bytes; page < piece.base + piece.size;
+       page += page_bytes) {
+    if (page == last_page) continue;
+    PlainPayload request(tlm::TLM_READ_COMMAND, page, scratch_.data(), 1);
+    translations->b_transport(request, delay);
+    last_page = page;
+  }
+  return delay;
+}
+
+bool Fabric::carry(tlm::tlm_command command, const Region& piece, std::byte* data,
+                   sc_core::sc_time delay) {
+  const bool on_bus = piece.mapping.on_bus;
+  const bool holds_page = on_bus && piece.mapping.page_shift != 0;
+  const Paging::BusAccess access = holds_page ? paging->begin_bus_access() : 0;
+  PlainPayload payload(command, piece.mapping.target, on_bus ? data : scratch_.data(), piece.size);
+  if (on_bus) {
     host->b_transport(payload, delay);
-    reached = payload.is_response_ok();
-  } else if (std::byte* const place = in_vram(address, bytes).data()) {
-    std::memcpy(writes ? place : data, writes ? data : place, bytes);
-    PlainPayload timing(command, HEDDLE_VRAM_OFFSET(address), scratch_.data(), bytes);
-    vram_timing->b_transport(timing, delay);
-    reached = true;
+  } else {
+    const bool writes = payload.is_write();
+    std::memcpy(writes ? piece.bytes : data, writes ? data : piece.bytes, piece.size);
+    vram_timing->b_transport(payload, delay);
   }
   if (delay != sc_core::SC_ZERO_TIME) wait(delay);
-  if (!reached) {
-    registers_.misuse(
-        HEDDLE_MISUSE_DMA,
-        fmt::format("DMA could not {} {} bytes at {}", writes ? "write" : "read", bytes,
-                    is_host(address) ? fmt::format("bus address {:#x}", HEDDLE_BUS_ADDRESS(address))
-                                     : fmt::format("{:#x}, which is not in VRAM", address)));
+  if (holds_page) paging->end_bus_access(access);
+  return !on_bus || payload.is_response_ok();
+}
+
+/// False if the fault was cancelled.
+bool Fabric::await_page(std::uint64_t address, bool writes) {
+  paging->raise_fault(address, HEDDLE_PAGE_FAULT_ENGINE | (writes ? HEDDLE_PAGE_FAULT_WRITE : 0));
+  const auto parked = parked_.emplace(HEDDLE_PAGE_FAULT_PAGE(address), false);
+  wait(may_retry_);
+  return !parked_.extract(parked).mapped();
+}
+
+/// They learn of it at the replay that follows.
+void Fabric::cancelled(std::uint64_t page) {
+  for (auto [parked, end] = parked_.equal_range(page); parked != end; ++parked) {
+    parked->second = true;
   }
-  return reached;
 }
 
 }  // namespace heddle

@@ -2,8 +2,11 @@
 
 #include <tlm_utils/simple_initiator_socket.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <span>
 #include <systemc>
 #include <tlm>
@@ -11,17 +14,26 @@
 
 #include "heddle/abi/abi.h"
 #include "models/control/control_registers.hpp"
+#include "models/support/mmu_ports.hpp"
+#include "models/support/regions.hpp"
 
 namespace heddle {
 
-/// The engines' way to memory: VRAM and host memory, by the addresses that kernels use.
-class Fabric : public sc_core::sc_module {
+/// The engines' way to memory, by the addresses that kernels use or from HEDDLE_PHYSICAL_BASE on.
+/// They obey pages, but not the buffer table.
+class Fabric : public sc_core::sc_module, private Paging::Client {
  public:
   static constexpr std::size_t max_access_bytes = 64 << 10;
+
+  /// What an access does about a managed page that it cannot use.
+  enum class OnFault : std::uint8_t { fail, wait };
 
   tlm_utils::simple_initiator_socket<Fabric> host{"host"};
   tlm_utils::simple_initiator_socket<Fabric> vram{"vram"};
   tlm_utils::simple_initiator_socket<Fabric> vram_timing{"vram_timing"};
+  tlm::tlm_initiator_socket<> regions{"regions"};
+  tlm_utils::simple_initiator_socket<Fabric> translations{"translations"};
+  sc_core::sc_port<Paging> paging{"paging"};
 
   Fabric(const sc_core::sc_module_name& name, ControlRegisters& registers);
 
@@ -29,20 +41,44 @@ class Fabric : public sc_core::sc_module {
 
   /// For threads: these move the bytes and wait until that is done. A refusal is reported as
   /// misuse, and gives false.
-  bool read(std::uint64_t address, std::span<std::byte> bytes);
-  bool write(std::uint64_t address, std::span<const std::byte> bytes);
+  bool read(std::uint64_t address, std::span<std::byte> bytes, OnFault on_fault = OnFault::fail);
+  bool write(std::uint64_t address, std::span<const std::byte> bytes,
+             OnFault on_fault = OnFault::fail);
+  /// Makes the accesses that are under way fail at their next step, with no report.
+  void abort();
 
-  /// A view of VRAM that takes no time; empty unless all of the range lies there.
+  /// A view of VRAM that takes no time; empty unless all of the range lies there, in one piece.
   std::span<std::byte> in_vram(std::uint64_t address, std::uint64_t bytes);
   std::span<std::byte> all_vram();
+  /// Takes no time, raises no fault and ignores permissions.
+  bool debug_access(tlm::tlm_command command, std::uint64_t address, std::span<std::byte> bytes);
 
  private:
-  bool access(tlm::tlm_command command, std::uint64_t address, std::byte* data, std::size_t bytes);
+  /// The region from `address` on, for at most `bytes`.
+  std::optional<Region> piece_at(std::uint64_t address, std::uint64_t bytes);
+  std::optional<Region> usable_piece(std::uint64_t address, std::uint64_t bytes, bool writes);
+  bool access(tlm::tlm_command command, std::uint64_t address, std::span<std::byte> bytes,
+              OnFault on_fault);
+  sc_core::sc_time translate(const Region& piece, bool writes);
+  bool carry(tlm::tlm_command command, const Region& piece, std::byte* data,
+             sc_core::sc_time delay);
+  bool await_page(std::uint64_t address, bool writes);
+
+  void end_of_elaboration() override { paging->attach(*this); }
   void forget_vram(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) { vram_ = {}; }
+  void shot_down(std::uint64_t /*first*/, std::uint64_t /*last*/) override { last_pages_ = {}; }
+  void replayed() override { may_retry_.notify(); }
+  void cancelled(std::uint64_t page) override;
 
   ControlRegisters& registers_;
+  Regions regions_{regions};
   std::span<std::byte> vram_;
   std::vector<std::byte> scratch_;  ///< the data of timing payloads
+  /// The latest to be translated for a read, and for a write, which need no look-up.
+  std::array<std::uint64_t, 2> last_pages_{};
+  std::uint64_t aborts_ = 0;
+  std::multimap<std::uint64_t, bool> parked_;  ///< by page: whether the access is cancelled
+  sc_core::sc_event may_retry_;
 };
 
 }  // namespace heddle

@@ -117,6 +117,8 @@ void add_for(PolicyRegistry& registry) {
 void add_replacement_policies(PolicyRegistry& registry) {
   add_for<L1Replacement>(registry);
   add_for<L2Replacement>(registry);
+  add_for<TlbReplacement>(registry);
+  add_for<SharedTlbReplacement>(registry);
 }
 
 }  // namespace heddle

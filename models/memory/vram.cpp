@@ -4,9 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <iterator>
-
-#include "heddle/abi/abi.h"
 
 namespace heddle {
 
@@ -19,72 +16,27 @@ Vram::Vram(const sc_core::sc_module_name& name, const Setup& setup) : sc_module(
   setup.config.require(memory != MAP_FAILED, {"vram.mb"},
                        "the host refuses to reserve that much address space");
   bytes_ = {static_cast<unsigned char*>(memory), size};
-  serve<Door::buffers>(buffers);
-  serve<Door::raw>(raw);
+  raw.register_b_transport(this, &Vram::b_transport);
+  raw.register_nb_transport_fw(this, &Vram::nb_transport);
+  raw.register_get_direct_mem_ptr(this, &Vram::get_direct_mem_ptr);
+  raw.register_transport_dbg(this, &Vram::transport_dbg);
 }
 
 Vram::~Vram() { munmap(bytes_.data(), bytes_.size()); }
 
-bool Vram::add_buffer(std::uint64_t offset, std::uint64_t bytes) {
-  if (bytes == 0 || bytes_from(Door::buffers, offset).empty()) return false;
-  const Region gap = region_around(Door::buffers, offset);
-  if (gap.writable || bytes > gap.end - offset) return false;
-  buffer_ends_.emplace(offset, offset + bytes);
-  withdraw_pointers();
-  return true;
+std::span<unsigned char> Vram::bytes_from(std::uint64_t offset) const {
+  return bytes_.subspan(std::min(offset, size()));
 }
 
-bool Vram::remove_buffer(std::uint64_t offset) {
-  if (buffer_ends_.erase(offset) == 0) return false;
-  withdraw_pointers();
-  return true;
-}
-
-void Vram::clear_buffers() {
-  buffer_ends_.clear();
-  withdraw_pointers();
-}
-
-void Vram::withdraw_pointers() {
-  if (!pointers_given_) return;
-  pointers_given_ = false;
-  for (unsigned port = 0; port < buffers.size(); ++port) {
-    buffers[port]->invalidate_direct_mem_ptr(0, HEDDLE_VIEWS * HEDDLE_VIEW_BYTES - 1);
-  }
-}
-
-std::span<unsigned char> Vram::bytes_from(Door door, std::uint64_t address) const {
-  const unsigned views = door == Door::buffers ? HEDDLE_VIEWS : 1;
-  const std::uint64_t offset = door == Door::buffers ? address % HEDDLE_CARD_BYTES : address;
-  if (address / HEDDLE_VIEW_BYTES >= views || offset >= size()) return {};
-  return bytes_.subspan(offset);
-}
-
-Vram::Region Vram::region_around(Door door, std::uint64_t address) const {
-  if (door == Door::raw) return {0, size(), true};
-  const std::uint64_t view = address - address % HEDDLE_CARD_BYTES;
-  Region gap{view, view + size(), false};
-  const auto next = buffer_ends_.upper_bound(address);
-  if (next != buffer_ends_.end()) gap.end = std::min(gap.end, next->first);
-  if (next == buffer_ends_.begin()) return gap;
-  const auto [begin, end] = *std::prev(next);
-  gap.begin = std::max(gap.begin, end);
-  return address < end ? Region{begin, end, true} : gap;
-}
-
-tlm::tlm_response_status Vram::access(Door door, tlm::tlm_generic_payload& payload) {
+tlm::tlm_response_status Vram::access(tlm::tlm_generic_payload& payload) {
   const std::uint64_t address = payload.get_address();
-  const std::span<unsigned char> rest = bytes_from(door, address);
+  const std::span<unsigned char> rest = bytes_from(address);
   const unsigned length = payload.get_data_length();
   const unsigned streaming_width = payload.get_streaming_width();
   const unsigned width = streaming_width == 0 ? length : std::min(streaming_width, length);
   if (rest.empty() || width > rest.size()) return tlm::TLM_ADDRESS_ERROR_RESPONSE;
   payload.set_dmi_allowed(true);
   if (payload.get_command() == tlm::TLM_IGNORE_COMMAND) return tlm::TLM_OK_RESPONSE;
-  if (payload.is_write()) {
-    const Region region = region_around(door, address);
-    if (!region.writable || width > region.end - address) return tlm::TLM_ADDRESS_ERROR_RESPONSE;
-  }
 
   unsigned char* const memory = rest.data();
   unsigned char* const data = payload.get_data_ptr();
@@ -106,50 +58,32 @@ tlm::tlm_response_status Vram::access(Door door, tlm::tlm_generic_payload& paylo
   return tlm::TLM_OK_RESPONSE;
 }
 
-template <Vram::Door door>
-void Vram::serve(Socket& socket) {
-  socket.register_b_transport(this, &Vram::b_transport<door>);
-  socket.register_nb_transport_fw(this, &Vram::nb_transport<door>);
-  socket.register_get_direct_mem_ptr(this, &Vram::get_direct_mem_ptr<door>);
-  socket.register_transport_dbg(this, &Vram::transport_dbg<door>);
-}
-
-template <Vram::Door door>
 void Vram::b_transport(int /*port*/, tlm::tlm_generic_payload& payload,
                        sc_core::sc_time& /*delay*/) {
-  payload.set_response_status(access(door, payload));
+  payload.set_response_status(access(payload));
 }
 
-template <Vram::Door door>
 tlm::tlm_sync_enum Vram::nb_transport(int port, tlm::tlm_generic_payload& payload,
                                       tlm::tlm_phase& phase, sc_core::sc_time& delay) {
   if (phase != tlm::BEGIN_REQ) return tlm::TLM_ACCEPTED;
-  b_transport<door>(port, payload, delay);
+  b_transport(port, payload, delay);
   return tlm::TLM_COMPLETED;
 }
 
-template <Vram::Door door>
 bool Vram::get_direct_mem_ptr(int /*port*/, tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi) {
   dmi.init();
-  if (bytes_from(door, payload.get_address()).empty()) {
-    dmi.set_start_address(payload.get_address());
-    dmi.set_end_address(payload.get_address());
-    dmi.allow_read_write();
+  dmi.allow_read_write();
+  if (payload.get_address() >= size()) {
+    dmi.set_start_address(size());
     return false;
   }
-  const Region region = region_around(door, payload.get_address());
-  dmi.set_dmi_ptr(bytes_from(door, region.begin).data());
-  dmi.set_start_address(region.begin);
-  dmi.set_end_address(region.end - 1);
-  dmi.set_granted_access(region.writable ? tlm::tlm_dmi::DMI_ACCESS_READ_WRITE
-                                         : tlm::tlm_dmi::DMI_ACCESS_READ);
-  pointers_given_ |= door == Door::buffers;
+  dmi.set_dmi_ptr(bytes_.data());
+  dmi.set_end_address(size() - 1);
   return true;
 }
 
-template <Vram::Door door>
 unsigned Vram::transport_dbg(int /*port*/, tlm::tlm_generic_payload& payload) {
-  const std::span<unsigned char> rest = bytes_from(door, payload.get_address());
+  const std::span<unsigned char> rest = bytes_from(payload.get_address());
   const unsigned length = std::min<std::uint64_t>(payload.get_data_length(), rest.size());
   if (length == 0) return 0;
   if (payload.is_read()) std::memmove(payload.get_data_ptr(), rest.data(), length);

@@ -1,8 +1,8 @@
 heddle_library(sm
-  SOURCES address_space.cpp coalescer.cpp constant_cache.cpp executor.cpp fast_runner.cpp
-          hang_watch.cpp host_unit.cpp instruction_cache.cpp issue_counters.cpp issue_stage.cpp
-          launch_caches.cpp load_store_unit.cpp pipeline.cpp pipeline_accesses.cpp
-          pipeline_launches.cpp resident_launch.cpp residents.cpp room.cpp sm.cpp
-          storage_ports.cpp synchronisation.cpp time_estimate.cpp
-  USES heddle::support heddle::scheduler heddle::divergence)
+  SOURCES address_space.cpp address_space_lanes.cpp coalescer.cpp constant_cache.cpp executor.cpp
+          fast_runner.cpp hang_watch.cpp host_unit.cpp host_unit_atomics.cpp instruction_cache.cpp
+          issue_counters.cpp issue_stage.cpp launch_caches.cpp load_store_unit.cpp parked_warps.cpp
+          pipeline.cpp pipeline_accesses.cpp pipeline_launches.cpp resident_launch.cpp residents.cpp
+          room.cpp sm.cpp storage_ports.cpp synchronisation.cpp time_estimate.cpp
+  USES heddle::support heddle::scheduler heddle::divergence heddle::mmu)
 target_compile_options(heddle_sm PRIVATE ${HEDDLE_THROWS_IN_SIMULATION})

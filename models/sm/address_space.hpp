@@ -4,45 +4,43 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <span>
-#include <vector>
 
+#include "models/mmu/tlb.hpp"
 #include "models/sm/hang_watch.hpp"
 #include "models/sm/reach.hpp"
 #include "models/sm/warp.hpp"
+#include "models/support/regions.hpp"
 
 namespace heddle {
 
-/// A run of guest addresses that lie together in the host's memory.
-struct Region {
-  std::byte* bytes = nullptr;
-  std::uint64_t base = 0;
-  std::uint64_t size = 0;
-  bool writable = false;
-
-  bool holds(std::uint64_t lowest, std::uint64_t highest, unsigned length) const {
-    return lowest >= base && highest - base < size && highest - base + length <= size;
-  }
+/// Where a page lies, for the parts that take time.
+struct Placement {
+  Page page;
+  std::uint64_t distance = 0;  ///< from an address in it to its offset into VRAM
 };
 
 /// Carries out loads, stores and atomics on what a thread can address, and finds their faults.
 class AddressSpace {
  public:
-  /// The buffer, or gap between buffers, around a guest address; none outside VRAM.
-  using FindVram = std::function<std::optional<Region>(std::uint64_t)>;
   using Report = std::function<void(const Launch&, const Fault&)>;
 
-  AddressSpace(unsigned warp_size, unsigned warps_per_sm, HangWatch& watch, FindVram find_vram,
-               Report report_stray_load);
+  /// `regions` leads to the MMU.
+  AddressSpace(unsigned warp_size, unsigned warps_per_sm, HangWatch& watch,
+               tlm::tlm_initiator_socket<>& regions, Report report_stray_load);
 
-  void forget_vram();
-
-  /// Carries out `instruction` for the running lanes, but for those that address host memory.
+  /// Carries out `instruction` for the running lanes, but for those that go to the bus or lack
+  /// their page. After such a lack it must be called again, and then leaves out the others.
   const Reach& access(Warp& warp, const isa::Instruction& instruction);
   /// The value of an operand that lies among the arguments or the constants.
   std::uint64_t read(const Warp& warp, const isa::Constant& constant);
   const Reach& last_reach() const { return reach_; }
+
+  /// Of an address that has been used.
+  Placement placement_of(std::uint64_t address) {
+    return address - used_->base < used_->size ? placement_in(*used_, address)
+                                               : find_placement(address);
+  }
 
   /// The bytes that follow one another from a thread's `address` on; empty if there are none.
   std::span<std::byte> peek(const Warp& warp, unsigned lane, std::uint64_t address);
@@ -50,44 +48,66 @@ class AddressSpace {
  private:
   /// The part of a region from some address on, and the mask in `reach_` that records its use.
   struct Place {
-    std::span<std::byte> bytes;
+    std::byte* bytes = nullptr;  ///< null on the bus
+    std::uint64_t size = 0;
     bool writable = false;
+    bool is_stray = false;
     isa::LaneMask* users = nullptr;
     std::uint64_t address = 0;
+    std::uint64_t target = 0;
   };
 
+  static constexpr unsigned stack_granule = 8;
+  static constexpr std::uint64_t stack_window = HEDDLE_STACK_TOP - HEDDLE_WINDOW_BYTES;
+
+  static bool in_window(std::uint64_t address, std::uint64_t base) {
+    return address - base < HEDDLE_WINDOW_BYTES;
+  }
+  static std::uint64_t stack_bytes_of(const Warp& warp) {
+    return warp.launch->descriptor.stack_bytes;
+  }
+  static bool is_stray(const Region& region) {
+    return !region.mapping.in_buffer && !region.mapping.is_module;
+  }
+  static Placement placement_in(const Region& region, std::uint64_t address) {
+    return {{address, region.mapping.page_shift}, region.mapping.target - region.base};
+  }
+
+  // address_space.cpp
   const Region* whole_warp_region(const Warp& warp, const isa::Instruction& instruction);
   bool interleave_stack(const Warp& warp, unsigned length);
-  void check_alignment(const Warp& warp, const isa::Instruction& instruction) const;
-  void access_each_lane(Warp& warp, const isa::Instruction& instruction);
-  void plain_access(Warp& warp, const isa::Instruction& instruction, unsigned lane);
-  bool atomic_access(Warp& warp, const isa::Instruction& instruction, unsigned lane);
-  Place checked_place(const Warp& warp, unsigned lane, std::uint64_t address, bool writes);
-  Place place_of(const Warp& warp, unsigned lane, std::uint64_t address);
-  [[noreturn]] void refuse(const Warp& warp, unsigned lane, std::uint64_t address, bool writes);
+  void check_alignment(const Warp& warp, const isa::Instruction& instruction,
+                       isa::LaneMask lanes) const;
+  Placement find_placement(std::uint64_t address);
   const Region* vram_around(std::uint64_t address);
-  /// Whether it is a gap between buffers, other than the one with the kernel's code and constants.
-  static bool is_stray(const Region& region, const Warp& warp) {
-    const std::uint64_t code = warp.launch->code_base;
-    return !region.writable && !region.holds(code, code, 1);
-  }
   const Region* shared_of(const Warp& warp);
   const Region* arguments_of(const Warp& warp);
   std::uint64_t stack_address(const Warp& warp, unsigned lane, std::uint64_t address) const;
 
-  static constexpr unsigned stack_granule = 8;
+  // address_space_lanes.cpp
+  void access_each_lane(Warp& warp, const isa::Instruction& instruction, isa::LaneMask lanes);
+  bool lacks_page(const isa::Instruction& instruction, unsigned lane);
+  void plain_access(Warp& warp, const isa::Instruction& instruction, unsigned lane);
+  bool atomic_access(Warp& warp, const isa::Instruction& instruction, unsigned lane);
+  void leave_atomic_to_bus(Warp& warp, const isa::Instruction& instruction, unsigned lane,
+                           const Place& place);
+  Place checked_place(const Warp& warp, unsigned lane, std::uint64_t address, bool writes);
+  Place place_of(const Warp& warp, unsigned lane, std::uint64_t address);
+  [[noreturn]] void refuse(const Warp& warp, unsigned lane, std::uint64_t address, bool writes);
 
   Reach reach_;
   /// The region that each of the last few instructions used, by PC.
   std::array<Region, 64> recent_;
-  std::vector<Region> known_;
-  Region constants_;  ///< the one that the last constant came from
-  Region window_;     ///< the latest of the shared memories and arguments to be asked for
+  Region stacks_;
+  const Region* used_ = &stacks_;  ///< one of those, which is the first guess at a placement
+  Region constants_;               ///< the one that the last constant came from
+  Region window_;  ///< the latest of the shared memories and arguments to be asked for
+  Region hole_;    ///< addresses that the present access has found to have no page
+  Regions regions_;
 
   unsigned warp_size_;
   unsigned warps_per_sm_;
   HangWatch& watch_;
-  FindVram find_vram_;
   Report report_stray_load_;
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "heddle/abi/abi.h"
 #include "heddle/support/cycle.hpp"
 
 namespace heddle {
@@ -43,9 +42,7 @@ std::span<const Coalescer::Line> Coalescer::lines_of(const Access& access) {
   return {lines_.data(), count_};
 }
 
-void Coalescer::add_range(std::uint64_t first_address, std::uint64_t end_address) {
-  const std::uint64_t begin = HEDDLE_VRAM_OFFSET(first_address);
-  const std::uint64_t end = begin + (end_address - first_address);
+void Coalescer::add_range(std::uint64_t begin, std::uint64_t end) {
   for (std::uint64_t line = begin & -std::uint64_t{line_bytes_}; line < end; line += line_bytes_) {
     const unsigned from = std::max(begin, line) - line;
     const unsigned to = std::min(end, line + line_bytes_) - line;
@@ -77,43 +74,43 @@ void Coalescer::add_lanes(const Access& access) {
   const std::uint64_t within_line = line_bytes_ - 1;
   std::uint64_t last_line = ~std::uint64_t{0};
   unsigned place = 0;
-  const auto touch = [&](std::uint64_t offset) {
-    const std::uint64_t line = offset & ~within_line;
+  const auto touch = [&](std::uint64_t address) {
+    const std::uint64_t line = address & ~within_line;
     if (line != last_line) place = line_for(last_line = line);
-    lines_[place].sectors |= 1U << (offset & within_line) / sector_bytes;
+    lines_[place].sectors |= 1U << (address & within_line) / sector_bytes;
   };
   for (const unsigned lane : isa::Each{access.lanes}) {
-    const std::uint64_t offset = HEDDLE_VRAM_OFFSET(access.addresses.of_lane[lane]);
-    touch(offset);
+    const std::uint64_t address = access.addresses.of_lane[lane];
+    touch(address);
     line_of_lane_[lane] = place;
-    if (offset % sector_bytes + length > sector_bytes) touch(offset + length - 1);
+    if (address % sector_bytes + length > sector_bytes) touch(address + length - 1);
   }
 }
 
-inline unsigned Coalescer::line_for(std::uint64_t offset) {
+inline unsigned Coalescer::line_for(std::uint64_t address) {
   constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-  for (std::uint8_t bucket = offset * golden_ratio >> 56U;; ++bucket) {
+  for (std::uint8_t bucket = address * golden_ratio >> 56U;; ++bucket) {
     const unsigned place = buckets_[bucket];
     if (place >= count_ || bucket_of_[place] != bucket) {
       buckets_[bucket] = count_;
       bucket_of_[count_] = bucket;
-      lines_[count_] = {offset, 0, 0, 0};
+      lines_[count_] = {address, 0, 0, 0};
       return count_++;
     }
-    if (lines_[place].offset == offset) return place;
+    if (lines_[place].address == address) return place;
   }
 }
 
 /// For a store to one run of bytes.
 void Coalescer::note_partial_ends(const Access& access) {
-  const std::uint64_t begin = HEDDLE_VRAM_OFFSET(access.addresses.lowest);
-  const std::uint64_t end = HEDDLE_VRAM_OFFSET(access.addresses.highest) + access.origin.bytes;
+  const std::uint64_t begin = access.addresses.lowest;
+  const std::uint64_t end = access.addresses.highest + access.origin.bytes;
   for (const unsigned place : {0U, count_ - 1}) {
     const Line& line = lines_[place];
     if (line.whole == line.sectors) continue;
     written_[place] = {};
-    written_[place].add(std::max(begin, line.offset) - line.offset,
-                        std::min<std::uint64_t>(end - line.offset, line_bytes_));
+    written_[place].add(std::max(begin, line.address) - line.address,
+                        std::min<std::uint64_t>(end - line.address, line_bytes_));
   }
 }
 

@@ -13,7 +13,7 @@ namespace heddle {
 class Coalescer {
  public:
   struct Line {
-    std::uint64_t offset;  ///< into VRAM
+    std::uint64_t address;  ///< as kernels see it
     std::uint8_t sectors;
     std::uint8_t whole;         ///< of a store: the sectors that it covers
     std::uint8_t atomic_turns;  ///< of an atomic: the most lanes that take turns at one address
@@ -29,13 +29,13 @@ class Coalescer {
  private:
   static constexpr unsigned most_lines = 2 * isa::max_lanes;
 
-  void add_range(std::uint64_t first_address, std::uint64_t end_address);
+  void add_range(std::uint64_t begin, std::uint64_t end);
   void add_blocks(const Access& access);
   void add_lanes(const Access& access);
   void note_partial_ends(const Access& access);
   void note_bytes(const Access& access);
   void count_turns(const Access& access);
-  unsigned line_for(std::uint64_t offset);
+  unsigned line_for(std::uint64_t address);
 
   unsigned line_bytes_;
   unsigned count_ = 0;

@@ -124,7 +124,7 @@ Executor::Executor(const Setup& setup, const SmShape& shape, const Clock& clock,
 
 [[gnu::noinline]] void Executor::execute_other(Warp& warp, const Instruction& instruction,
                                                Cycle now) {
-  if (probe_ != nullptr) [[unlikely]] {
+  if (probe_ != nullptr && (warp.replaying & warp.paths.active()) == 0) [[unlikely]] {
     probe_->before_instruction(warp, instruction);
   }
   Paths& paths = warp.paths;
@@ -139,9 +139,10 @@ Executor::Executor(const Setup& setup, const SmShape& shape, const Clock& clock,
     case Kind::atomic:
     case Kind::load_reserved:
     case Kind::store_conditional:
-      if (memory_.access(warp, instruction).spun && active != paths.live()) {
-        paths.mechanism().on_spin();
+      if (memory_.access(warp, instruction).absent != 0) [[unlikely]] {
+        return count(warp, instruction, -1);
       }
+      if (memory_.last_reach().spun && active != paths.live()) paths.mechanism().on_spin();
       paths.step(instruction.length);
       break;
     case Kind::branch:

@@ -36,7 +36,7 @@ class Executor {
     return launch.instructions[offset / isa::word_bytes];
   }
 
-  /// Carries out what fetch() gave, and moves the warp on.
+  /// Carries out what fetch() gave, and moves the warp on, unless it lacks pages.
   void execute(Warp& warp, const isa::Instruction& instruction, Cycle now) {
     count(warp, instruction);
     if (instruction.constant.source != 0) spread_constant(warp, instruction);
@@ -49,13 +49,14 @@ class Executor {
   }
 
  private:
-  static void count(const Warp& warp, const isa::Instruction& instruction) {
-    const unsigned lanes = warp.paths.active_count();
+  /// An access that lacks pages takes its count back, so that it counts once, when it completes.
+  static void count(const Warp& warp, const isa::Instruction& instruction, std::int64_t times = 1) {
+    const std::uint64_t lanes = warp.paths.active_count() * times;
     InstructionProfile& entry = warp.launch->profile_of(instruction);
-    ++entry.issues;
+    entry.issues += times;
     entry.active_lanes += lanes;
     IssueCounts& counts = warp.launch->counts;
-    ++counts.issued[static_cast<unsigned>(instruction.work)];
+    counts.issued[static_cast<unsigned>(instruction.work)] += times;
     counts.threads += lanes;
     counts.flops += lanes * instruction.flops;
   }

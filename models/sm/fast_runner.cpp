@@ -29,18 +29,25 @@ void FastRunner::start_group(WorkGroup& group) {
   tenancies_[group.slot] = {.due = group.started};
   for (const Warp& warp : group.warps) {
     Slot& slot = slots_[warp.slot];
-    slot.awaits_host = false;
+    slot.awaits_host = slot.is_parked = false;
     slot.chain.next = 0;
     std::fill_n(slot.chain.ready.begin(), warp.rows, 0);
   }
 }
 
 Cycle FastRunner::run(Cycle now) {
+  const auto resume = [&](const Warp& warp, Cycle cycle) {
+    Cycle& due = tenancies_[warp.group->slot].due;
+    if (due == never) due = cycle;
+  };
   core_.tickets.collect([&](const Ticket& ticket) {
     slots_[ticket.warp->slot].awaits_host = false;
-    Cycle& due = tenancies_[ticket.warp->group->slot].due;
-    if (due == never) due = std::max(now, ticket.done);
+    resume(*ticket.warp, std::max(now, ticket.done));
   });
+  for (const Warp* warp : core_.parked.take_replays()) {
+    slots_[warp->slot].is_parked = false;
+    resume(*warp, now);
+  }
 
   Cycle next = never;
   for (WorkGroup& group : core_.residents.groups()) {
@@ -75,7 +82,7 @@ void FastRunner::run_stretch(WorkGroup& group, Cycle now) {
   for (unsigned passed = 0; passed < group.warps.size() && spent < stretch_instructions;) {
     Warp& warp = group.warps[tenancy.next_warp];
     if (++tenancy.next_warp == group.warps.size()) tenancy.next_warp = 0;
-    if (warp.paths.active() == 0 || slots_[warp.slot].awaits_host) {
+    if (warp.paths.active() == 0 || slots_[warp.slot].waits()) {
       ++passed;
       continue;
     }
@@ -117,7 +124,8 @@ unsigned FastRunner::run_slice(Warp& warp, Cycle offset) {
   return slice_instructions;
 }
 
-/// Returns whether the warp should go on: not if it waits for the host, or spins on a lock.
+/// Returns whether the warp should go on: not if it waits for the host or a page, or spins on a
+/// lock.
 bool FastRunner::finish_access(Warp& warp, const isa::Instruction& instruction, Cycle cycle,
                                Cycle offset) {
   Slot& slot = slots_[warp.slot];
@@ -125,12 +133,15 @@ bool FastRunner::finish_access(Warp& warp, const isa::Instruction& instruction, 
   slot.chain.write_all(instruction, cycle + estimate_.latency_of(warp, instruction, reach));
   if (reach.host != 0) [[unlikely]] {
     const Cycle sent = std::max(cycle + offset, core_.clock.now());
-    const Cycle done = core_.host.send(
-        warp, instruction, reach.record(warp, instruction, Space::host, reach.host), sent);
+    const Cycle done = core_.host.send(warp, instruction, reach, sent);
     slot.awaits_host = done == never;
     if (!slot.awaits_host) slot.chain.write_all(instruction, cycle + done - sent);
   }
-  return !slot.awaits_host && !reach.spun;
+  if (reach.absent != 0) [[unlikely]] {
+    core_.parked.park(warp, reach);
+    slot.is_parked = true;
+  }
+  return !slot.waits() && !reach.spun;
 }
 
 Cycle FastRunner::longest_chain(const WorkGroup& group) const {

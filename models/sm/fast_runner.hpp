@@ -23,9 +23,12 @@ class FastRunner final : public Runner {
   struct Slot {
     TimeEstimate::Chain chain;
     bool awaits_host = false;
+    bool is_parked = false;
+
+    bool waits() const { return awaits_host || is_parked; }
   };
   struct Tenancy {
-    Cycle due = never;  ///< never while all its warps wait for the host
+    Cycle due = never;  ///< never while all its warps wait for the host or for pages
     Cycle chain_end = 0;
     unsigned next_warp = 0;
   };

@@ -3,49 +3,96 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
 
+#include "heddle/support/atomic_op.hpp"
 #include "heddle/support/clock.hpp"
 #include "heddle/support/counters.hpp"
 #include "heddle/support/payload_pool.hpp"
 #include "models/sm/reach.hpp"
 #include "models/sm/tickets.hpp"
+#include "models/support/mmu_ports.hpp"
 #include "models/support/on_behalf.hpp"
 #include "models/support/timing_port.hpp"
 
 namespace heddle {
 
-/// Loads and stores across the link. Host memory may refuse DMI, so these carry real data, and a
-/// load takes effect when its response arrives.
-class HostUnit final : TimingInitiator::Owner {
+/// Loads, stores and atomics across the link. Memory there may refuse DMI, so these carry real
+/// data, and a result takes effect when its response arrives.
+///
+/// A warp's atomics at one address make one request. The link has FetchAdd, Swap and CAS; any other
+/// operation is a loop of CAS, and an SM has one such loop under way for each address.
+class HostUnit final : public Sleeper, TimingInitiator::Owner {
  public:
-  HostUnit(tlm::tlm_initiator_socket<>& socket, Counters& counters, const Clock& clock,
+  HostUnit(const sc_core::sc_module_name& name, tlm::tlm_initiator_socket<>& socket,
+           sc_core::sc_port<Paging>& paging, Counters& counters, const Clock& clock,
            Tickets& tickets);
 
-  /// Gives what Tickets::close() does.
-  Cycle send(Warp& warp, const isa::Instruction& instruction, const Access& access, Cycle now);
+  /// Does the part of an access that was left to the bus. Gives what Tickets::close() does.
+  Cycle send(Warp& warp, const isa::Instruction& instruction, const Reach& reach, Cycle now);
 
  private:
-  struct Request : Payload {
-    Request() { set_extension(&behalf); }
-    ~Request() override { clear_extension(&behalf); }
-
-    OnBehalf behalf;
+  /// One instruction's work, until all its requests have ended.
+  struct Job {
     Ticket* ticket = nullptr;
     std::uint64_t pc = 0;
-    ByteRun run{};
-    std::array<std::uint16_t, isa::max_lanes> offsets{};
+    BusWork work;
+    unsigned open_requests = 0;
+    Ticks done = 0;
+    std::optional<Paging::BusAccess> access;
+  };
+
+  struct Request : Payload {
+    Request() { set_extension(&behalf); }
+    ~Request() override {
+      clear_extension(&behalf);
+      clear_extension(&atomic);
+    }
+
+    OnBehalf behalf;
+    AtomicOp atomic;
+    Job* job = nullptr;
+    std::uint64_t target = 0;
+    unsigned bytes = 0;
+    std::vector<BusWork::Piece> pieces;
+    bool loops = false;
     std::array<std::byte, isa::max_lanes * isa::most_access_bytes> data{};
   };
 
-  static void fill(Request& request, const Access& access);
+  // host_unit.cpp
+  Request& open_request(Job& job, const BusWork::Piece& piece);
+  void send_runs(Job& job, Cycle now);
+  void transmit(Request& request, Ticks time);
   void answered(unsigned port, Payload& payload, Ticks time) override;
-  void complete(Request& request);
+  void wake() override;
+  bool conclude(Request& request, Ticks time);
+  void refuse(const Request& request, heddle_fault_kind kind, const char* why);
+  void close_request(Request& request, Ticks time);
+  void finish(Job& job);
+
+  // host_unit_atomics.cpp
+  void send_atomics(Job& job, Cycle now);
+  static void choose_operation(Request& request);
+  static std::uint64_t apply_lanes(const Request& request, std::uint64_t value, bool gives_results);
+  static void guess(Request& request, std::uint64_t value);
+  static bool take_old_value(Request& request);
+  void hand_loop_on(const Request& request, Ticks time);
 
   TimingInitiator port_;
   PayloadPool<Request> pool_;
+  std::deque<Job> jobs_;
+  std::vector<Job*> idle_jobs_;
+  /// By the bus address of a loop: those that wait for it to end.
+  std::map<std::uint64_t, std::deque<Request*>> loops_;
+  std::vector<TimedPayload> due_;  ///< to be sent from the unit's own process
+  sc_core::sc_port<Paging>& paging_;
   const Clock& clock_;
   Tickets& tickets_;
   Counter requests_;
+  Counter retries_;
 };
 
 }  // namespace heddle

@@ -7,7 +7,8 @@
 namespace heddle {
 
 InstructionCache::InstructionCache(const sc_core::sc_module_name& name, const Setup& setup,
-                                   unsigned line_bytes, const Clock& clock, Alarm& alarm)
+                                   unsigned line_bytes, const Clock& clock, Alarm& alarm,
+                                   AddressSpace& addresses)
     : sc_module(name),
       line_shift_(std::countr_zero(line_bytes)),
       way_count_(setup.config.integer("icache.ways", 4, {1, 64}, "ways",
@@ -17,6 +18,7 @@ InstructionCache::InstructionCache(const sc_core::sc_module_name& name, const Se
       port_("port", *this),
       clock_(clock),
       alarm_(alarm),
+      addresses_(addresses),
       counters_(setup.counters),
       hits_(setup.counters, "icache.hits", "lines",
             "Times that a warp entered a line that was in the instruction cache or on its way"),
@@ -66,19 +68,22 @@ InstructionCache::Way& InstructionCache::fetch(std::uint64_t line, Cycle now) {
   way = {line, unknown_cycle, ++uses_};
 
   const unsigned bytes = 1U << line_shift_;
+  const std::uint64_t address = line << line_shift_;
   Packet& request =
-      pool_.take(tlm::TLM_READ_COMMAND, (line << line_shift_) - HEDDLE_VRAM_BASE, bytes);
+      pool_.take(tlm::TLM_READ_COMMAND, address + addresses_.placement_of(address).distance, bytes);
   request.access.payer = counters_.payer();
   request.access.sectors = (1U << bytes / sector_bytes) - 1;
   if (const Ticks time = port_.send(request, clock_.ticks_of(now)); time != answer_later) {
     way.ready = clock_.cycle_at_ticks(time);
     request.release();
+  } else {
+    awaited_lines_[&request] = line;
   }
   return way;
 }
 
 void InstructionCache::answered(unsigned /*port*/, Payload& payload, Ticks time) {
-  const Fill fill{line_of(payload.get_address() + HEDDLE_VRAM_BASE), clock_.cycle_at_ticks(time)};
+  const Fill fill{awaited_lines_.extract(&payload).mapped(), clock_.cycle_at_ticks(time)};
   payload.release();
   if (Way* const way = find(fill.line)) way->ready = fill.cycle;
   fills_.push_back(fill);

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
-#include "heddle/abi/abi.h"
 #include "heddle/support/setup.hpp"
+#include "models/sm/address_space.hpp"
 #include "models/sm/alarm.hpp"
 #include "models/sm/wait.hpp"
 #include "models/support/packet.hpp"
@@ -14,18 +15,17 @@ namespace heddle {
 
 /// The tags of an SM's instruction cache: set-associative, least recently used, and reading a few
 /// lines ahead. A warp buffers the line that it runs in, so it asks only when it enters another.
-/// It is also the level behind the constant cache.
+/// It is also the level behind the constant cache. Its tags are the addresses that kernels use, and
+/// the translation of a miss takes no time.
 class InstructionCache final : public sc_core::sc_module, TimingInitiator::Owner {
  public:
   InstructionCache(const sc_core::sc_module_name& name, const Setup& setup, unsigned line_bytes,
-                   const Clock& clock, Alarm& alarm);
+                   const Clock& clock, Alarm& alarm, AddressSpace& addresses);
 
   tlm::tlm_initiator_socket<> memory{"memory"};
 
   void clear();
-  std::uint64_t line_of(std::uint64_t pc) const {
-    return (HEDDLE_VRAM_BASE + HEDDLE_VRAM_OFFSET(pc)) >> line_shift_;
-  }
+  std::uint64_t line_of(std::uint64_t address) const { return address >> line_shift_; }
   unsigned lines_per_miss() const { return 1 + prefetch_; }
 
   /// When `line` is there; unknown_cycle until it is named by a later take_fills(). Nothing is
@@ -60,11 +60,13 @@ class InstructionCache final : public sc_core::sc_module, TimingInitiator::Owner
   std::vector<Way> ways_;
   std::uint64_t uses_ = 0;
   std::vector<Fill> fills_;
+  std::map<const Payload*, std::uint64_t> awaited_lines_;
 
   TimingInitiator port_;
   PacketPool pool_;
   const Clock& clock_;
   Alarm& alarm_;
+  AddressSpace& addresses_;
   const Counters& counters_;
   Counter hits_;
   Counter misses_;

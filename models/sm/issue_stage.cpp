@@ -16,6 +16,7 @@ IssueStage::IssueStage(Config& config, Counters& counters, unsigned warps)
                                  "A ready warp that a round of this many passes over gets a turn")),
       timeout_(config.integer("sm.scheduler_timeout", 100000, {1000, 1U << 30}, "cycles",
                               "How long a scheduler may pick none when all its warps are ready")),
+      translations_(warps),
       counters_(&counters) {
   warps_.views = views_;
 }
@@ -66,7 +67,7 @@ void IssueStage::remove(unsigned warp) {
 
 void IssueStage::hold(unsigned warp, Stall reason) {
   entries_[warp].wait = {0, reason};
-  if (reason == Stall::memory) needing_memory_ |= only(warp);
+  if (reason == Stall::memory || reason == Stall::page_fault) needing_memory_ |= only(warp);
   if (reason == Stall::barrier) warps_.at_barrier |= only(warp);
 }
 
@@ -107,7 +108,7 @@ unsigned IssueStage::select_as(Cycle now) {
   awake_ &= others;
   needing_memory_ &= others;
   state_of(entry.pipe).wanted_by &= others;
-  account_for_issue(entry, launches_[warp]->counts, now);
+  account_for_issue(warp, entry, now);
   if constexpr (IsMixed) counters_->charge(launches_[warp]->number);
 
   declining_since_ = never;
@@ -157,7 +158,8 @@ unsigned IssueStage::choose(WarpSet ready, Cycle now) {
 
 /// The gap before an issue goes to its operands and then to its pipe, but to the scheduler from
 /// when that first declined a warp that was ready.
-inline void IssueStage::account_for_issue(const Entry& entry, IssueCounts& counts, Cycle now) {
+inline void IssueStage::account_for_issue(unsigned warp, const Entry& entry, Cycle now) {
+  IssueCounts& counts = launches_[warp]->counts;
   const Cycle start = std::exchange(accounted_, now + 1);
   const Cycle declined = std::max(start, std::exchange(first_declined_, never));
   const Cycle operands = std::clamp(entry.wait.until(), start, declined);
@@ -166,6 +168,27 @@ inline void IssueStage::account_for_issue(const Entry& entry, IssueCounts& count
   counts.stall(entry.pipe == Pipe::memory ? Stall::memory_unit_busy : Stall::unit_busy) +=
       pipe - operands;
   if (pipe != now) counts.stall(Stall::throttled) += now - pipe;
+  if (start < translating_until_) [[unlikely]] {
+    account_for_translation(warp, start, operands, pipe);
+  }
+}
+
+/// Moves the part of a gap that would not have been there without TLB misses.
+[[gnu::noinline]] void IssueStage::account_for_translation(unsigned warp, Cycle start,
+                                                           Cycle operands, Cycle pipe) {
+  IssueCounts& counts = launches_[warp]->counts;
+  const auto move = [&](Stall from, Cycle begin, Cycle end) {
+    if (begin >= end) return;
+    counts.stall(from) -= end - begin;
+    counts.stall(Stall::translation) += end - begin;
+  };
+  if (waited_for(warp) == Stall::memory) {
+    const auto [done, cycles] = translations_[warp];
+    move(Stall::memory, std::max(start, done - cycles), std::min(operands, done));
+  }
+  if (entries_[warp].pipe == Pipe::memory) {
+    move(Stall::memory_unit_busy, operands, std::min(pipe, pipe_translated_));
+  }
 }
 
 /// Closes a gap that no issue ends, by what the oldest warp waits for.

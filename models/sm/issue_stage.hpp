@@ -84,6 +84,17 @@ class IssueStage {
     if (state_of(pipe).wanted_by != 0) due_ = std::min(due_, until);
   }
   void set_memory_pipe_free(Cycle cycle) { state_of(Pipe::memory).free_at = cycle; }
+  /// A load of the warp's ends at `done`, and would have ended that many cycles sooner but for TLB
+  /// misses.
+  void note_translation(unsigned warp, Cycle done, Cycle cycles) {
+    if (done >= translations_[warp].done) translations_[warp] = {done, cycles};
+    translating_until_ = std::max(translating_until_, done);
+  }
+  /// TLB misses have held up the memory pipe until `cycle`.
+  void note_translating_pipe(Cycle cycle) {
+    pipe_translated_ = cycle;
+    translating_until_ = std::max(translating_until_, cycle);
+  }
   /// Works out due() after an issue.
   void plan(Cycle now) { plan_for(awake_, now); }
 
@@ -91,6 +102,10 @@ class IssueStage {
   struct Entry {
     Wait wait;
     Pipe pipe = Pipe::integer;
+  };
+  struct Translation {
+    Cycle done = 0;
+    Cycle cycles = 0;
   };
   struct PipeState {
     Cycle free_at = 0;
@@ -106,7 +121,8 @@ class IssueStage {
   template <bool IsMixed>
   unsigned choose(WarpSet ready, Cycle now);
   void decline(unsigned choice, WarpSet ready, Cycle now);
-  void account_for_issue(const Entry& entry, IssueCounts& counts, Cycle now);
+  void account_for_issue(unsigned warp, const Entry& entry, Cycle now);
+  void account_for_translation(unsigned warp, Cycle start, Cycle operands, Cycle pipe);
   void account_for_waiting(Cycle now);
 
   // The memory pipe is kept out of `due_`, because other stages change when it is free.
@@ -127,6 +143,9 @@ class IssueStage {
 
   Cycle accounted_ = 0;
   Cycle first_declined_ = never;  ///< since the last issue
+  Cycle translating_until_ = 0;   ///< no gap after it can be due to a TLB miss
+  Cycle pipe_translated_ = 0;
+  std::vector<Translation> translations_;  ///< by warp
   std::uint64_t idle_slots_ = 0;
   Counters* counters_;
   std::array<ResidentLaunch*, max_warps_per_scheduler> launches_{};  ///< by warp

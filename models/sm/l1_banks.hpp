@@ -28,7 +28,7 @@ class L1Banks {
   Cost cost_of(const Access& access, std::span<const Coalescer::Line> lines) const {
     std::uint32_t queued = 0;  // a byte for each bank
     for (const Coalescer::Line& line : lines) {
-      const unsigned sectors = line.sectors << line.offset / sector_bytes % banks;
+      const unsigned sectors = line.sectors << line.address / sector_bytes % banks;
       queued += byte_for_each_bit(sectors % 16) + byte_for_each_bit(sectors / 16);
     }
     unsigned cycles = ((lines.size() - 1) >> tag_shift_) + 1;

@@ -7,22 +7,33 @@ namespace {
 
 Ticket& ticket_of(const Packet& request) { return *static_cast<Ticket*>(request.cause); }
 
+/// To the nearest, since both ends of a duration have been rounded.
+Cycle cycles_in(const Clock& clock, Ticks duration) {
+  return clock.cycle_at_ticks(duration - std::min(duration, clock.ticks_of(1) / 2));
+}
+
 }  // namespace
 
-LoadStoreUnit::LoadStoreUnit(tlm::tlm_initiator_socket<>& l1, Counters& counters,
+LoadStoreUnit::LoadStoreUnit(tlm::tlm_initiator_socket<>& l1, const Setup& setup,
                              unsigned line_bytes, const L1Banks& banks, const Clock& clock,
-                             Tickets& tickets, std::function<void()> resume)
+                             Tickets& tickets, AddressSpace& addresses, Tlb& tlb, Resume resume)
     : port_("l1_port", *this),
       coalescer_(line_bytes),
       line_bytes_(line_bytes),
       banks_(banks),
       clock_(clock),
       tickets_(tickets),
+      addresses_(addresses),
+      tlb_(tlb),
+      most_set_aside_(setup.config.integer(
+          "tlb.queue", 256, {1, 65536}, "requests",
+          "Requests that can wait for walks before the load/store unit takes no more")),
       resume_(std::move(resume)),
-      counters_(counters),
-      accesses_(counters, "lsu.accesses", "instructions", "Warp instructions that used VRAM"),
-      lines_(counters, "lsu.lines", "requests", "Line requests that the coalescer made of them") {
+      counters_(setup.counters),
+      accesses_(counters_, "lsu.accesses", "instructions", "Warp instructions that used VRAM"),
+      lines_(counters_, "lsu.lines", "requests", "Line requests that the coalescer made of them") {
   port_.socket.bind(l1);
+  tlb.on_fill([this](Page page, Ticks time) { translated(page, time); });
 }
 
 LoadStoreUnit::Sent LoadStoreUnit::send(Warp& warp, Ticket::Sender sender,
@@ -42,9 +53,18 @@ LoadStoreUnit::Sent LoadStoreUnit::send(Warp& warp, Ticket::Sender sender,
   Ticket& ticket = tickets_.open(warp, instruction, access.lanes, now + delay + 1);
   ticket.sender = sender;
   Ticks last_answer = 0;
+  Ticks longest_translation = 0;
+  Placement placement;
+  Ticks translated = 0;
   for (const Coalescer::Line& line : lines) {
+    elapsed += step;
+    const Ticks time = clock_.ticks_of(now + elapsed / fraction);
+    if (!placement.page.holds(line.address)) {
+      placement = addresses_.placement_of(line.address);
+      translated = tlb_.look_up(placement.page, time, access.origin);
+    }
     Packet& request = pool_.take(writes ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND,
-                                 line.offset, line_bytes_);
+                                 line.address + placement.distance, line_bytes_);
     request.access.origin = access.origin;
     request.access.payer = access.origin.launch;
     request.access.sectors = line.sectors;
@@ -53,8 +73,16 @@ LoadStoreUnit::Sent LoadStoreUnit::send(Warp& warp, Ticket::Sender sender,
     request.access.atomic_turns = line.atomic_turns;
     request.cause = &ticket;
 
-    elapsed += step;
-    const Ticks answer_time = port_.send(request, clock_.ticks_of(now + elapsed / fraction));
+    if (translated > time) [[unlikely]] {
+      if (translated == answer_later) {
+        set_aside_[placement.page].push_back({&request, time});
+        ++set_aside_count_;
+        ++ticket.unanswered;
+        continue;
+      }
+      longest_translation = std::max(longest_translation, translated - time);
+    }
+    const Ticks answer_time = port_.send(request, std::max(time, translated));
     if (answer_time == answer_later) {
       ++ticket.unanswered;
       announce_miss(request);
@@ -65,11 +93,31 @@ LoadStoreUnit::Sent LoadStoreUnit::send(Warp& warp, Ticket::Sender sender,
     }
   }
   ticket.done = std::max(ticket.done, clock_.cycle_at_ticks(last_answer));
-  return {tickets_.close(ticket), static_cast<unsigned>(lines.size()), cycles};
+  if (longest_translation != 0) ticket.translation = cycles_in(clock_, longest_translation);
+  return {tickets_.close(ticket), static_cast<unsigned>(lines.size()), cycles, ticket.translation};
+}
+
+void LoadStoreUnit::translated(Page page, Ticks time) {
+  const bool was_held_up = is_held_up();
+  const auto waiting = set_aside_.extract(page);
+  for (const auto [payload, earliest] : waiting.mapped()) {
+    auto& request = static_cast<Packet&>(*payload);
+    Ticket& ticket = ticket_of(request);
+    const Ticks sent = std::max(time, earliest);
+    ticket.translation = std::max(ticket.translation, cycles_in(clock_, sent - earliest));
+    const Charge charge(counters_, request.access.payer);
+    const Ticks answer_time = Tickets::is_current(ticket) ? port_.send(request, sent) : sent;
+    answer_time == answer_later ? announce_miss(request) : finish(request, answer_time);
+  }
+  set_aside_count_ -= waiting.mapped().size();
+  if (was_held_up && !is_held_up()) resume_(true);
 }
 
 void LoadStoreUnit::answered(unsigned /*port*/, Payload& payload, Ticks time) {
-  auto& request = static_cast<Packet&>(payload);
+  finish(static_cast<Packet&>(payload), time);
+}
+
+void LoadStoreUnit::finish(Packet& request, Ticks time) {
   Ticket& ticket = ticket_of(request);
   if (Tickets::is_current(ticket)) {
     const Charge charge(counters_, request.access.payer);
@@ -80,7 +128,7 @@ void LoadStoreUnit::answered(unsigned /*port*/, Payload& payload, Ticks time) {
 }
 
 void LoadStoreUnit::backlog_moved(unsigned /*port*/) {
-  if (!is_held_up()) resume_();
+  if (!is_held_up()) resume_(false);
 }
 
 void LoadStoreUnit::announce_miss(Packet& request) {

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <vector>
 
 #include "heddle/scheduler/warp_scheduler.hpp"
-#include "heddle/support/counters.hpp"
+#include "models/mmu/tlb.hpp"
+#include "models/sm/address_space.hpp"
 #include "models/sm/coalescer.hpp"
 #include "models/sm/l1_banks.hpp"
 #include "models/sm/tickets.hpp"
@@ -13,24 +16,30 @@
 namespace heddle {
 
 /// Times a warp's accesses to VRAM: one request to L1 for each line, as fast as its banks allow.
+/// A request whose page is being walked stands aside meanwhile, and others pass it.
 class LoadStoreUnit final : TimingInitiator::Owner {
  public:
   struct Sent {
     Cycle done;  ///< as Tickets::close() gives it
     unsigned lines;
-    unsigned cycles;  ///< for which it holds the data path
+    unsigned cycles;    ///< for which it holds the data path
+    Cycle translation;  ///< what TLB misses have added to `done`, if that is known
   };
 
-  /// `resume` is called when L1 has taken all that it had held up.
-  LoadStoreUnit(tlm::tlm_initiator_socket<>& l1, Counters& counters, unsigned line_bytes,
-                const L1Banks& banks, const Clock& clock, Tickets& tickets,
-                std::function<void()> resume);
+  /// Called when the unit takes accesses again, with whether it had waited for the TLB.
+  using Resume = std::function<void(bool was_translating)>;
+
+  LoadStoreUnit(tlm::tlm_initiator_socket<>& l1, const Setup& setup, unsigned line_bytes,
+                const L1Banks& banks, const Clock& clock, Tickets& tickets, AddressSpace& addresses,
+                Tlb& tlb, Resume resume);
 
   Sent send(Warp& warp, Ticket::Sender sender, const isa::Instruction& instruction,
             const Access& access, Cycle now);
-  bool is_held_up() const { return port_.backlog() != 0; }
+  bool is_held_up() const { return port_.backlog() != 0 || set_aside_count_ >= most_set_aside_; }
 
  private:
+  void translated(Page page, Ticks time);
+  void finish(Packet& request, Ticks time);
   void answered(unsigned port, Payload& payload, Ticks time) override;
   void backlog_moved(unsigned port) override;
   static void announce_miss(Packet& request);
@@ -43,7 +52,12 @@ class LoadStoreUnit final : TimingInitiator::Owner {
   const L1Banks& banks_;
   const Clock& clock_;
   Tickets& tickets_;
-  std::function<void()> resume_;
+  AddressSpace& addresses_;
+  Tlb& tlb_;
+  std::map<Page, std::vector<TimedPayload>> set_aside_;
+  unsigned set_aside_count_ = 0;
+  unsigned most_set_aside_;
+  Resume resume_;
   Counters& counters_;
   Counter accesses_;
   Counter lines_;

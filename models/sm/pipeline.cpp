@@ -29,12 +29,9 @@ Pipeline::Pipeline(Core& core, tlm::tlm_initiator_socket<>& l1, RegisterPort& re
     : core_(core),
       registers_(registers),
       shared_(shared),
-      load_store_unit_(l1, core.setup.counters, core.shape.line_bytes, core.l1_banks, core.clock,
-                       core.tickets,
-                       [this] {
-                         open_queues(core_.alarm.first_free_cycle());
-                         core_.alarm.wake_by(core_.alarm.first_free_cycle());
-                       }),
+      load_store_unit_(l1, core.setup, core.shape.line_bytes, core.l1_banks, core.clock,
+                       core.tickets, core.memory, core.tlb,
+                       [this](bool was_translating) { resume_accesses(was_translating); }),
       queues_(core.shape.schedulers, AccessQueue(core.setup.config)),
       slots_(core.shape.warps),
       tenancies_(core.shape.groups),
@@ -67,7 +64,7 @@ void Pipeline::start_group(WorkGroup& group) {
   for (const Warp& warp : group.warps) {
     Slot& slot = slots_[warp.slot];
     slot.open_tickets = 0;
-    slot.has_stored = false;
+    slot.has_stored = slot.awaits_bus = false;
     slot.is_traced = tracer != nullptr && tracer->follows(group.id, warp.index);
     slot.not_before = {group.started, Stall::idle};
     slot.waiting_since = group.started;
@@ -140,8 +137,9 @@ inline void Pipeline::issue(Slot& slot, Cycle now) {
   const isa::LaneMask lanes = slot.warp->paths.active();
   core_.executor.execute(*slot.warp, instruction, now);
   const unsigned conflict = registers_.cycles_for(*slot.warp, instruction, now);
+  bool goes_on = true;
   if (accesses_memory(instruction)) {
-    issue_access(slot, instruction, now, now + conflict);
+    goes_on = issue_access(slot, instruction, now, now + conflict);
   } else {
     const Cycle done = use_unit(slot, instruction, now, conflict);
     if (instruction.kind != Kind::compute) issue_control(slot, instruction, now, done);
@@ -149,7 +147,7 @@ inline void Pipeline::issue(Slot& slot, Cycle now) {
   if (instruction.constant.bank == isa::Bank::constants)
     await_constant(slot, instruction, lanes, now);
   slot.stage->plan(now);
-  prepare(slot, now);
+  if (goes_on) prepare(slot, now);
   if (group.barriers_passed != barriers_passed) {
     leave_barrier(group, now + core_.units[instruction.work].latency, now);
   }
@@ -283,8 +281,11 @@ void Pipeline::resume(Slot& slot, Cycle cycle, Cycle now) {
 
 void Pipeline::collect_answers(Cycle now) {
   if (core_.instruction_cache.has_fills()) collect_fills(now);
+  if (core_.parked.has_replays()) {
+    for (const Warp* warp : core_.parked.take_replays()) resume(slots_[warp->slot], now, now);
+  }
   core_.tickets.collect([&](const Ticket& ticket) {
-    if (is_reduction(*ticket.instruction)) {
+    if (is_reduction(*ticket.instruction) && !ticket.on_bus) {
       ticket.launch->reductions.finish(ticket.done);
       next_group_end_ = std::min(next_group_end_, now);
       return;
@@ -292,7 +293,11 @@ void Pipeline::collect_answers(Cycle now) {
     Slot& slot = slots_[ticket.warp->slot];
     --slot.open_tickets;
     slot.scoreboard.finish_load(*ticket.instruction, ticket.lanes, ticket.done);
-    if (slot.held_for == Stall::memory) {
+    if (ticket.translation != 0) {
+      slot.stage->note_translation(slot.number, ticket.done, ticket.translation);
+    }
+    slot.awaits_bus &= slot.open_tickets != 0;
+    if (slot.held_for == Stall::memory && !slot.awaits_bus) {
       resume(slot, now, now);
     } else if (ticket.warp->ended() && slot.open_tickets == 0) {
       retire(slot, std::max(now, ticket.done));

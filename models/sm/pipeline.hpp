@@ -37,6 +37,7 @@ class Pipeline final : public Runner {
     unsigned open_tickets = 0;
     Stall held_for = Stall::idle;  ///< idle unless its stage holds it
     bool has_stored = false;       ///< since its last fence
+    bool awaits_bus = false;       ///< it is held until all its tickets are back
     bool is_traced = false;
     Wait not_before;
     Cycle waiting_since = 0;
@@ -60,14 +61,16 @@ class Pipeline final : public Runner {
   Cycle use_unit(Slot& slot, const isa::Instruction& instruction, Cycle now, unsigned conflict);
   void occupy_for_all(const Units::Timing& unit, Cycle now);
   void leave_barrier(const WorkGroup& group, Cycle cycle, Cycle now);
-  void issue_access(Slot& slot, const isa::Instruction& instruction, Cycle now, Cycle operands);
+  bool issue_access(Slot& slot, const isa::Instruction& instruction, Cycle now, Cycle operands);
   void issue_control(Slot& slot, const isa::Instruction& instruction, Cycle now, Cycle done);
   void await_result(Slot& slot, const isa::Instruction& instruction, isa::LaneMask lanes,
                     Cycle done, Stall reason = Stall::memory);
+  bool hold_after_access(Slot& slot, const isa::Instruction& instruction, const Reach& reach);
   void await_constant(Slot& slot, const isa::Instruction& instruction, isa::LaneMask lanes,
                       Cycle now);
   void occupy_data_path(Cycle start, unsigned cycles);
   void enqueue(const Slot& slot, Cycle start, Cycle now);
+  void resume_accesses(bool was_translating);
   void open_queues(Cycle cycle);
   static Cycle end_of_work(const ResidentLaunch& launch, Cycle now);
   Tracer* tracer_of(const Slot& slot) const {

@@ -6,8 +6,9 @@
 
 namespace heddle {
 
-/// `operands` is when those are there. The spaces that it reaches then take their turns.
-[[gnu::noinline]] void Pipeline::issue_access(Slot& slot, const isa::Instruction& instruction,
+/// `operands` is when those are there. The spaces that it reaches then take their turns. Returns
+/// false if it has held the warp.
+[[gnu::noinline]] bool Pipeline::issue_access(Slot& slot, const isa::Instruction& instruction,
                                               Cycle now, Cycle operands) {
   Warp& warp = *slot.warp;
   const Reach& reach = core_.memory.last_reach();
@@ -45,6 +46,9 @@ namespace heddle {
       sent.done == never ? reductions.begin() : reductions.note(sent.done);
     } else {
       await_result(slot, instruction, reach.vram, sent.done);
+      if (sent.translation != 0 && sent.done != never) {
+        slot.stage->note_translation(slot.number, sent.done, sent.translation);
+      }
     }
     slot.has_stored |= (instruction.kind == isa::Kind::store || is_reduction(instruction)) &&
                        reach.in_vram == Space::global;
@@ -52,12 +56,30 @@ namespace heddle {
     turn += sent.cycles;
   }
   if (reach.host != 0) {
-    await_result(slot, instruction, reach.host,
-                 core_.host.send(warp, instruction, record(Space::host, reach.host), turn));
+    record(Space::host, reach.host);
+    await_result(slot, instruction, reach.host, core_.host.send(warp, instruction, reach, turn));
     ++turn;
   }
   if (uses_data_path) occupy_data_path(start, turn - start);
   enqueue(slot, start, now);
+  return ((reach.host | reach.absent) == 0 && !slot.awaits_bus) ||
+         !hold_after_access(slot, instruction, reach);
+}
+
+[[gnu::noinline]] bool Pipeline::hold_after_access(Slot& slot, const isa::Instruction& instruction,
+                                                   const Reach& reach) {
+  const bool plain = instruction.kind == isa::Kind::load || instruction.kind == isa::Kind::store;
+  // A later access could pass an atomic, and the scoreboard cannot follow a lane in two spaces.
+  const isa::LaneMask unordered = reach.host & (plain ? reach.vram : ~isa::LaneMask{0});
+  slot.awaits_bus |= unordered != 0 && slot.open_tickets != 0;
+  if (reach.absent != 0) {
+    ++slot.warp->launch->counts.stall(Stall::page_fault);  // the slot of this attempt
+    core_.parked.park(*slot.warp, reach);
+    hold(slot, Stall::page_fault);
+  } else if (slot.awaits_bus) {
+    hold(slot, Stall::memory);
+  }
+  return slot.held_for != Stall::idle;
 }
 
 void Pipeline::await_result(Slot& slot, const isa::Instruction& instruction, isa::LaneMask lanes,
@@ -95,6 +117,14 @@ void Pipeline::enqueue(const Slot& slot, Cycle start, Cycle now) {
   slot.stage->set_memory_pipe_free(std::max(queue.has_room_at(), now + 1));
   if (!load_store_unit_.is_held_up()) return;
   for (IssueStage& stage : stages_) stage.set_memory_pipe_free(never);
+}
+
+void Pipeline::resume_accesses(bool was_translating) {
+  const Cycle cycle = core_.alarm.first_free_cycle();
+  open_queues(cycle);
+  core_.alarm.wake_by(cycle);
+  if (!was_translating) return;
+  for (IssueStage& stage : stages_) stage.note_translating_pipe(cycle);
 }
 
 /// L1 takes requests again from `cycle` on.

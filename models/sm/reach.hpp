@@ -1,11 +1,42 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
+#include <vector>
 
 #include "heddle/support/access.hpp"
 #include "models/sm/warp.hpp"
 
 namespace heddle {
+
+/// What an access leaves to be done across the link.
+struct BusWork {
+  using Value = std::array<std::byte, isa::most_access_bytes>;
+  /// The Value of an atomic.
+  struct Operands {
+    std::uint64_t operand;
+    std::uint64_t expected;
+  };
+  /// A lane's bytes in one page. Only a misaligned access can have two.
+  struct Piece {
+    std::uint64_t target;   ///< on the bus
+    std::uint64_t address;  ///< of the lane's access
+    unsigned lane;
+    unsigned skipped;  ///< bytes of its value
+    unsigned bytes;
+  };
+
+  std::vector<Piece> pieces;
+  /// A store's bytes, or those of a load that came from VRAM.
+  std::array<Value, isa::max_lanes> values;
+};
+
+struct PageFault {
+  std::uint64_t page;  ///< with its HEDDLE_PAGE_FAULT_ flags
+  std::uint64_t address;
+  unsigned lane;
+};
 
 /// Where the lanes of one load, store or atomic went. A generic pointer may differ from lane to
 /// lane.
@@ -14,9 +45,12 @@ struct Reach {
   isa::LaneMask vram = 0;
   isa::LaneMask shared = 0;
   isa::LaneMask arguments = 0;
-  isa::LaneMask host = 0;  ///< these have not taken effect yet
+  isa::LaneMask host = 0;    ///< these have not taken effect yet: see `bus`
+  isa::LaneMask absent = 0;  ///< these have had none: see `faults`
   Space in_vram = Space::global;
   bool spun = false;  ///< a swap that changed nothing, as when a lock is taken already
+  BusWork bus;
+  std::vector<PageFault> faults;
 
   isa::LaneMask constants() const { return arguments | (in_vram == Space::constant ? vram : 0); }
 

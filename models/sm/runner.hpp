@@ -10,6 +10,7 @@
 #include "models/sm/host_unit.hpp"
 #include "models/sm/instruction_cache.hpp"
 #include "models/sm/l1_banks.hpp"
+#include "models/sm/parked_warps.hpp"
 #include "models/sm/residents.hpp"
 #include "models/sm/tickets.hpp"
 #include "models/sm/units.hpp"
@@ -24,13 +25,14 @@ struct Core {
   const unsigned index;
   const Listeners listeners;
   MemorySketch& memory_sketch;
-  AddressSpace::FindVram find_vram;
   AddressSpace::Report report_stray_load;
   /// Reports a fault, after which the launch's warps stand still.
   std::function<void(ResidentLaunch&, const Fault&, Cycle)> halt;
   std::function<void(WorkGroup&, Cycle)> group_finished;
   Executor::Signal signal;
   tlm::tlm_initiator_socket<>& host_socket;
+  tlm::tlm_initiator_socket<>& regions_socket;
+  sc_core::sc_port<Paging>& paging;
 
   const SmShape shape{setup.config};
   const Units units{setup.config, shape.schedulers};
@@ -41,12 +43,15 @@ struct Core {
   Tickets tickets{alarm};
   HangWatch watch{shape.warps};
 
-  InstructionCache instruction_cache{"instruction_cache", setup, shape.line_bytes, clock, alarm};
+  AddressSpace memory{shape.warp_size, shape.warps, watch, regions_socket, report_stray_load};
+  Tlb tlb{"tlb", setup};
+  ParkedWarps parked{paging, alarm, tickets};
+  InstructionCache instruction_cache{
+      "instruction_cache", setup, shape.line_bytes, clock, alarm, memory};
   ConstantCache constants{setup, instruction_cache, tickets};
-  HostUnit host{host_socket, setup.counters, clock, tickets};
+  HostUnit host{"host_unit", host_socket, paging, setup.counters, clock, tickets};
 
   Residents residents{setup, shape, index};
-  AddressSpace memory{shape.warp_size, shape.warps, watch, find_vram, report_stray_load};
   Executor executor{setup, shape, clock, memory, watch, signal};
   IssueCounters issue_counters{setup.counters};
   TagSketch l1_sketch;  ///< what fast mode takes L1 to hold

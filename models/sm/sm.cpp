@@ -12,7 +12,7 @@
 
 namespace heddle {
 
-struct Sm::Parts : tlm::tlm_bw_transport_if<> {
+struct Sm::Parts final : Paging::Client {
   Parts(Sm& owner, const Setup& setup, unsigned index, Listeners listeners,
         MemorySketch& memory_sketch)
       : sm(owner),
@@ -20,7 +20,6 @@ struct Sm::Parts : tlm::tlm_bw_transport_if<> {
              index,
              listeners,
              memory_sketch,
-             [this](std::uint64_t address) { return find_vram(address); },
              [this](const Launch& launch, const Fault& fault) {
                sm.work_source->faulted(launch, fault);
              },
@@ -31,24 +30,14 @@ struct Sm::Parts : tlm::tlm_bw_transport_if<> {
              [this](const Warp& warp, Cycle cycle) {
                sm.work_source->signalled(warp.launch->whole, cycle);
              },
-             owner.host},
+             owner.host,
+             owner.regions,
+             owner.paging},
         registers(owner.registers, core.clock, setup.counters, core.shape),
         shared(owner.shared, core.clock, setup.counters),
         pipeline(core, owner.l1, registers, shared),
         fast_runner(core),
         caches(core, owner.l1_control) {}
-
-  std::optional<Region> find_vram(std::uint64_t address) const {
-    if (!HEDDLE_IS_VRAM(address)) return std::nullopt;
-    tlm::tlm_generic_payload payload;
-    payload.set_read();
-    payload.set_address(address - HEDDLE_VRAM_BASE);
-    tlm::tlm_dmi dmi;
-    if (!sm.vram->get_direct_mem_ptr(payload, dmi)) return std::nullopt;
-    return Region{reinterpret_cast<std::byte*>(dmi.get_dmi_ptr()),
-                  HEDDLE_VRAM_BASE + dmi.get_start_address(),
-                  dmi.get_end_address() - dmi.get_start_address() + 1, dmi.is_write_allowed()};
-  }
 
   void publish(ResidentLaunch& launch) { core.issue_counters.publish(launch.whole, launch.counts); }
 
@@ -90,6 +79,7 @@ struct Sm::Parts : tlm::tlm_bw_transport_if<> {
     const Charge charge(core.setup.counters, launch.number);
     runner->drop(launch, cycle);
     core.tickets.drop(launch);
+    core.parked.drop(launch);
     std::erase_if(arrivals, [&](const WorkGroup* group) { return group->belongs_to(launch); });
   }
 
@@ -120,14 +110,12 @@ struct Sm::Parts : tlm::tlm_bw_transport_if<> {
     return std::min({cycle, turn_began, core.alarm.due()});
   }
 
-  tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& /*payload*/,
-                                     tlm::tlm_phase& /*phase*/,
-                                     sc_core::sc_time& /*delay*/) override {
-    return tlm::TLM_COMPLETED;
+  void shot_down(std::uint64_t first, std::uint64_t last) override {
+    core.tlb.drop(first, last);
+    core.watch.saw_progress();
   }
-  void invalidate_direct_mem_ptr(sc_dt::uint64 /*start*/, sc_dt::uint64 /*end*/) override {
-    core.memory.forget_vram();
-  }
+  void replayed() override { core.parked.replay(); }
+  void cancelled(std::uint64_t page) override { core.parked.cancel(page); }
 
   Sm& sm;
   Core core;
@@ -150,7 +138,7 @@ Sm::Sm(const sc_core::sc_module_name& name, const Setup& setup, unsigned index, 
        MemorySketch& memory_sketch)
     : sc_module(name),
       parts_(std::make_unique<Parts>(*this, setup, index, listeners, memory_sketch)) {
-  vram.bind(*parts_);
+  parts_->core.tlb.below.bind(translations);
   parts_->core.instruction_cache.memory.bind(code);
 
   using SC_CURRENT_USER_MODULE = Sm;
@@ -168,6 +156,7 @@ void Sm::end_of_elaboration() {
   for (int number = 0; number < schedulers.size(); ++number) {
     parts_->pipeline.attach(number, *schedulers[number]);
   }
+  paging->attach(*parts_);
   parts_->registers.meet_target();
   parts_->shared.meet_target();
   parts_->has_thread = parts_->registers.is_plain() || parts_->shared.is_plain();

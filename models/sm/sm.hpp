@@ -12,6 +12,7 @@
 #include "models/support/compute_unit.hpp"
 #include "models/support/line_access.hpp"
 #include "models/support/memory_sketch.hpp"
+#include "models/support/mmu_ports.hpp"
 
 namespace heddle {
 
@@ -36,9 +37,12 @@ class Sm : public sc_core::sc_module, public ComputeUnit {
   sc_core::sc_port<CacheControl> l1_control{"l1_control"};
   /// Time for instruction-cache misses, in the same form.
   tlm::tlm_initiator_socket<> code{"code"};
-  /// VRAM's bytes, by DMI alone: a buffer is read-write, and the gap between two read-only.
-  tlm::tlm_initiator_socket<> vram{"vram"};
-  /// Host memory, by bus address, with real data.
+  /// VRAM's bytes, by DMI alone and by the addresses that kernels use (regions.hpp).
+  tlm::tlm_initiator_socket<> regions{"regions"};
+  /// Time for the misses of its TLB.
+  tlm::tlm_initiator_socket<> translations{"translations"};
+  sc_core::sc_port<Paging> paging{"paging"};
+  /// Host memory and peers, by bus address, with real data.
   tlm::tlm_initiator_socket<> host{"host"};
 
   Sm(const sc_core::sc_module_name& name, const Setup& setup, unsigned index, Listeners listeners,

@@ -26,6 +26,8 @@ struct Ticket {
   unsigned unanswered = 0;
   ResidentLaunch* launch = nullptr;  ///< null once that has been dropped
   Sender sender;
+  Cycle translation = 0;  ///< what TLB misses have added to `done`
+  bool on_bus = false;
 };
 
 /// Gathers answers, which arrive in other modules' processes, for the SM's own to act on.

@@ -61,8 +61,15 @@ void TimeEstimate::measure(const Warp& warp, const isa::Instruction& instruction
     const Access access = reach.record(warp, instruction, reach.in_vram, reach.vram);
     const std::span lines = coalescer_.lines_of(access);
     const L1Banks::Cost cost = core_.l1_banks.cost_of(access, lines);
+    Placement placement;
+    unsigned delay = 0;
     for (const Coalescer::Line& line : lines) {
-      latency = std::max(latency, visit(access.origin, line) + cost.delay);
+      if (!placement.page.holds(line.address)) {
+        placement = core_.memory.placement_of(line.address);
+        delay = cost.delay + core_.tlb.estimate(placement.page, access.origin);
+      }
+      const std::uint64_t offset = line.address + placement.distance;
+      latency = std::max(latency, visit(access.origin, line, offset) + delay);
     }
     cycles += cost.cycles;
   }
@@ -74,9 +81,10 @@ void TimeEstimate::measure(const Warp& warp, const isa::Instruction& instruction
 }
 
 /// Counts the traffic of one line, and gives its latency.
-unsigned TimeEstimate::visit(const Origin& origin, const Coalescer::Line& line) {
+unsigned TimeEstimate::visit(const Origin& origin, const Coalescer::Line& line,
+                             std::uint64_t offset) {
   const MemoryFigures& figures = core_.memory_sketch.figures;
-  const std::uint32_t number = line.offset >> line_shift_;
+  const std::uint32_t number = offset >> line_shift_;
   const bool writes = origin.kind == isa::Kind::store;
   unsigned beyond_l1 = line.sectors;
   const bool streams = origin.hint == isa::CacheHint::streaming;
@@ -87,7 +95,7 @@ unsigned TimeEstimate::visit(const Origin& origin, const Coalescer::Line& line) 
   }
   (writes ? work_.written_sectors : work_.read_sectors) += std::popcount(beyond_l1);
   // Only atomics that keep to one line make all SMs queue for one unit.
-  if (line.atomic_turns != 0 && std::exchange(last_atomic_line_, line.offset) == line.offset) {
+  if (line.atomic_turns != 0 && std::exchange(last_atomic_line_, offset) == offset) {
     work_.atomic_turns += line.atomic_turns;
   }
   const unsigned beyond_l2 = core_.memory_sketch.l2.touch(number, beyond_l1, streams);

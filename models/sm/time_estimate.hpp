@@ -98,7 +98,7 @@ class TimeEstimate {
   Load first_load(const ResidentLaunch& launch) const;
   void measure(const Warp& warp, const isa::Instruction& instruction, const Reach& reach,
                Sample& sample);
-  unsigned visit(const Origin& origin, const Coalescer::Line& line);
+  unsigned visit(const Origin& origin, const Coalescer::Line& line, std::uint64_t offset);
   std::array<double, resource_count> demands() const;
   double queue_with_all(unsigned resource, double demand, Cycle start);
   Cycle cold_fetch_cycles() const;

@@ -34,6 +34,8 @@ struct Warp {
   unsigned index = 0;  ///< within its work-group
   WorkGroup* group = nullptr;
   isa::LaneMask at_barrier = 0;
+  isa::LaneMask replaying = 0;        ///< the lanes that stand at an access which lacked pages
+  isa::LaneMask served = 0;           ///< those of them whose part is done
   std::uint32_t stale_registers = 0;  ///< those below x32 that the last occupant may have written
 
   // Both stay empty until a lane uses them.

@@ -5,5 +5,5 @@ heddle_library(basics
 
 heddle_library(support
   SOURCES clock.cpp combining_atomics.cpp elf_image.cpp kernel_code.cpp local_bus.cpp
-          shared_banks.cpp timing_port.cpp
+          regions.cpp shared_banks.cpp timing_port.cpp
   USES heddle::basics heddle::isa heddle::systemc)

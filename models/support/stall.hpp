@@ -18,6 +18,8 @@ enum class Stall : std::uint8_t {
   unit_busy,
   memory_unit_busy,
   throttled,
+  translation,
+  page_fault,
 };
 
 struct StallReason {
@@ -28,7 +30,7 @@ struct StallReason {
 };
 
 /// In the order of Stall.
-inline constexpr std::array<StallReason, 11> stall_reasons{{
+inline constexpr std::array<StallReason, 13> stall_reasons{{
     {"idle", "the scheduler had no warp", "parallelism", "have no warp to run"},
     {"branch", "a branch, jump or change of priority was not resolved", "control",
      "wait for a branch"},
@@ -46,6 +48,10 @@ inline constexpr std::array<StallReason, 11> stall_reasons{{
      "wait for room in the load/store unit"},
     {"throttled", "the scheduler declined a ready warp", "scheduler",
      "go unused while the scheduler holds warps back"},
+    {"translation", "a load was that much later, or the load/store unit held up, for a TLB miss",
+     "translation", "wait for TLB misses"},
+    {"page_fault", "the warp was parked until the driver had brought a managed page", "migration",
+     "wait for managed pages"},
 }};
 
 }  // namespace heddle

@@ -3,7 +3,7 @@ heddle_library(memory_system SOURCES memory_system.cpp USES heddle::memory PRIVA
 heddle_library(card
   SOURCES card.cpp protocol_monitor.cpp
   USES heddle::memory_system
-  PRIVATE heddle::control heddle::cpu heddle::pcie heddle::register_file heddle::shared_memory
+  PRIVATE heddle::control heddle::cpu heddle::mmu heddle::pcie heddle::register_file heddle::shared_memory
           heddle::sm)
 heddle_embed_file(heddle_card builtin_firmware heddle_firmware_elf
                   ${HEDDLE_DATA_DIRECTORY}/firmware.elf)

@@ -7,6 +7,7 @@
 #include "models/control/control_shape.hpp"
 #include "models/cpu/core.hpp"
 #include "models/divergence/mechanisms.hpp"
+#include "models/mmu/mmu.hpp"
 #include "models/pcie/dma_arbiter.hpp"
 #include "models/pcie/endpoint.hpp"
 #include "models/pcie/link.hpp"
@@ -48,6 +49,7 @@ void add_standard_policies(PolicyRegistry& policies) {
 struct Card::Parts {
   ModeSelector mode;
   MemorySystem memory;
+  Mmu mmu;  ///< the engines are its first client, and the SMs the others
   std::deque<SmSlot> sms;
   MachineCore core;
   ControlBlock control;
@@ -60,6 +62,7 @@ struct Card::Parts {
       : mode(context.mode, options.timed_from),
         memory("memory", context, mode,
                options.external_dram ? DramModel::external : DramModel::gddr),
+        mmu("mmu", context, 1 + SmShape{context.config}.count, mode, memory.sketch.figures),
         core("core", control_core_shape(context)),
         control("control", context, {mode, context.listeners(), memory.sketch.figures.l2_bytes},
                 firmware_of(options)),
@@ -84,7 +87,13 @@ struct Card::Parts {
     control.dma.bind(arbiter.masters);
     control.vram.bind(memory.vram.raw);
     control.vram_timing.bind(memory.copies());
-    control.buffer_table.bind(memory.vram);
+    control.regions.bind(mmu.map.regions);
+    control.translations.bind(mmu.tlb.input(0));
+    control.paging.bind(mmu);
+    control.mmu.bind(mmu);
+
+    mmu.map.vram.bind(memory.vram.raw);
+    mmu.tlb.memory().bind(memory.walks());
 
     const SmShape shape{context.config};
     for (unsigned index = 0; index < shape.count; ++index) add_sm(context, index);
@@ -98,7 +107,9 @@ struct Card::Parts {
     sm.l1.bind(memory.l1(index));
     sm.l1_control.bind(memory.l1_control(index));
     sm.code.bind(memory.code(index));
-    sm.vram.bind(memory.vram.buffers);
+    sm.regions.bind(mmu.map.regions);
+    sm.translations.bind(mmu.tlb.input(1 + index));
+    sm.paging.bind(mmu);
     sm.host.bind(arbiter.masters);
   }
 };
@@ -131,6 +142,11 @@ void Card::trace_signals(sc_core::sc_trace_file& file) {
   parts_->control.trace_signals(file);
   sc_core::sc_trace(&file, parts_->core.asleep(),
                     std::string(parts_->control.name()) + ".core_asleep");
+}
+
+bool Card::debug_access(tlm::tlm_command command, std::uint64_t address,
+                        std::span<std::byte> bytes) {
+  return parts_->control.debug_access(command, address, bytes);
 }
 
 unsigned Card::sm_count() const { return parts_->sms.size(); }

@@ -39,8 +39,8 @@ struct MemorySystem::Parts {
       setup.config.integer("gddr.channels", 2, {1, 128}, "channels", "DRAM channels");
 
   const std::vector<std::unique_ptr<L1Cache>> l1s = build<L1Cache>(sm.count, "l1_", setup);
-  /// Its inputs are the SMs' L1s, then their instruction fetches.
-  Crossbar crossbar{"crossbar", setup, 2 * sm.count, slice_count};
+  /// Its inputs are the SMs' L1s, then their instruction fetches, then the page walkers.
+  Crossbar crossbar{"crossbar", setup, 2 * sm.count + 1, slice_count};
   const std::vector<std::unique_ptr<L2Slice>> slices = build<L2Slice>(slice_count, "l2_", setup);
   CopyPort copies{"copies",
                   setup,
@@ -105,6 +105,10 @@ CacheControl& MemorySystem::l1_control(unsigned sm) { return *parts_->l1s.at(sm)
 
 tlm::tlm_target_socket<>& MemorySystem::code(unsigned sm) {
   return parts_->crossbar.input(parts_->sm.count + sm);
+}
+
+tlm::tlm_target_socket<>& MemorySystem::walks() {
+  return parts_->crossbar.input(2 * parts_->sm.count);
 }
 
 tlm::tlm_target_socket<>& MemorySystem::copies() { return parts_->copies.above(); }

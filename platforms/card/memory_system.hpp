@@ -32,6 +32,8 @@ class MemorySystem : public sc_core::sc_module {
   CacheControl& l1_control(unsigned sm);
   /// An SM's instruction fetches, each within one line.
   tlm::tlm_target_socket<>& code(unsigned sm);
+  /// The page walkers' reads, each within one line.
+  tlm::tlm_target_socket<>& walks();
   /// The copy engine's reads and writes, of any length. A write drops its lines from L2.
   tlm::tlm_target_socket<>& copies();
   /// A further socket like copies(), which must then be bound.

@@ -2,6 +2,7 @@
 #include <stddef.h>
 
 #include "memory.h"
+#include "pages.h"
 #include "pci.h"
 #include "rings.h"
 #include "stacks.h"
@@ -27,7 +28,7 @@ void heddle_destroy(struct heddle_device* device) {
     if (arguments->bus_address) bus.unmap(bus.context, arguments->bus_address);
     if (arguments->slots) bus.release(bus.context, arguments->slots);
   }
-  if (device->buffers) bus.release(bus.context, device->buffers);
+  heddle_forget_memory(device);
   bus.release(bus.context, device->shared);
   bus.release(bus.context, device);
 }
@@ -69,6 +70,8 @@ static enum heddle_status check_protocol(struct heddle_device* device) {
 }
 
 static enum heddle_status boot(struct heddle_device* device) {
+  const enum heddle_status status = heddle_start_paging(device);
+  if (status != HEDDLE_OK) return status;
   heddle_write_register(device, HEDDLE_REG_RING_BASE, device->shared_bus_address);
   heddle_write_register(device, HEDDLE_REG_CORE_CONTROL, HEDDLE_CORE_CONTROL_RUN);
   const uint64_t deadline = heddle_now_ns(device) + HEDDLE_TIMEOUT_NS;
@@ -121,5 +124,5 @@ enum heddle_status heddle_reset(struct heddle_device* device) {
 
   enum heddle_status status = heddle_pci_enable(device);
   if (status == HEDDLE_OK) status = boot(device);
-  return status == HEDDLE_OK ? heddle_restore_buffers(device) : status;
+  return status == HEDDLE_OK ? heddle_restore_memory(device) : status;
 }

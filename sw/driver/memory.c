@@ -1,47 +1,69 @@
-/* VRAM allocation, pinned host memory, and the driver's own copies. */
+/* Buffers in VRAM, pinned host memory, and the driver's own copies. */
 #include "memory.h"
 
+#include "blocks.h"
+#include "bounds.h"
+#include "faults.h"
 #include "rings.h"
+#include "tables.h"
 
-static uint64_t address_of(struct heddle_buffer buffer) {
-  return HEDDLE_VRAM_BASE + buffer.view * HEDDLE_VIEW_BYTES + buffer.taken.offset;
+/* A module has pages of its own, so that its code can be read-only. Other buffers share theirs. */
+static uint64_t page_bytes_of(const struct heddle_device* device,
+                              const struct heddle_block* buffer) {
+  const bool is_large = device->memory.has_large_pages && buffer->view != HEDDLE_VIEW_MODULES;
+  return is_large ? HEDDLE_LARGE_PAGE_BYTES : HEDDLE_PAGE_BYTES;
 }
 
-static enum heddle_status tell_firmware(struct heddle_device* device, enum heddle_opcode opcode,
-                                        struct heddle_buffer buffer) {
-  if (buffer.writable.bytes == 0) return device->health;
-  const uint64_t offset = address_of(buffer) - HEDDLE_VRAM_BASE + buffer.writable.offset;
-  const struct heddle_command command = {.opcode = opcode,
-                                         .buffer = {offset, buffer.writable.bytes}};
-  return heddle_execute(device, &command);
+/* `part` counts from the start of the buffer. */
+static enum heddle_status map_part(struct heddle_device* device, const struct heddle_block* buffer,
+                                   struct heddle_extent part, uint64_t flags) {
+  if (part.bytes == 0) return HEDDLE_OK;
+  part.offset += heddle_address_of(device, buffer);
+  const struct heddle_extent pages = heddle_whole_pages(part, page_bytes_of(device, buffer));
+  return heddle_map_pages(device, pages.offset, pages.bytes, HEDDLE_VRAM_OFFSET(pages.offset),
+                          heddle_flags_of(buffer) | flags);
 }
 
-/* The lowest offset that a buffer in front of the `index`th may have. */
-static uint64_t gap_start(const struct heddle_device* device, uint64_t index) {
-  if (index == 0) return HEDDLE_GUARD_BYTES;
-  const struct heddle_extent* before = &device->buffers[index - 1].taken;
-  return heddle_round_up(before->offset + before->bytes, HEDDLE_BUFFER_ALIGNMENT) +
-         HEDDLE_GUARD_BYTES;
-}
-
-static uint64_t gap_bytes(const struct heddle_device* device, uint64_t index) {
-  const uint64_t limit = index < device->buffer_count ? device->buffers[index].taken.offset
-                                                      : device->limits.vram_bytes;
-  const uint64_t taken = gap_start(device, index) + HEDDLE_GUARD_BYTES;
-  return limit > taken ? limit - taken : 0;
-}
-
-static bool grow_list(struct heddle_device* device) {
-  const uint64_t capacity = 2 * device->buffer_capacity + 64;
-  struct heddle_buffer* list = device->bus.allocate(device->bus.context, capacity * sizeof *list);
-  if (!list) return false;
-  if (device->buffers) {
-    __builtin_memcpy(list, device->buffers, device->buffer_count * sizeof *list);
-    device->bus.release(device->bus.context, device->buffers);
+/* Unmaps the pages that no other buffer of its view lies in, and gives up its place. */
+static void withdraw_buffer(struct heddle_device* device, struct heddle_block* buffer) {
+  const struct heddle_blocks* list = &device->memory.vram;
+  const uint64_t page_bytes = page_bytes_of(device, buffer);
+  const struct heddle_extent pages = heddle_whole_pages(buffer->taken, page_bytes);
+  uint64_t begin = pages.offset;
+  uint64_t end = pages.offset + pages.bytes;
+  for (const struct heddle_block* other = buffer;
+       other != list->items && other[-1].taken.offset + other[-1].taken.bytes > begin; --other) {
+    if (other[-1].view == buffer->view) begin += page_bytes;
   }
-  device->buffers = list;
-  device->buffer_capacity = capacity;
-  return true;
+  for (const struct heddle_block* other = buffer + 1;
+       other != list->items + list->count && other->taken.offset < end; ++other) {
+    if (other->view == buffer->view) end -= page_bytes;
+  }
+  const uint64_t base = heddle_address_of(device, buffer) - buffer->taken.offset;
+  heddle_vacate(device, buffer);
+  /* This splits no page, so it cannot fail. */
+  if (begin < end) heddle_unmap_pages(device, base + begin, end - begin);
+}
+
+static enum heddle_status install_buffer(struct heddle_device* device,
+                                         struct heddle_block* buffer) {
+  enum heddle_status status = heddle_place_buffer(device, buffer);
+  if (status != HEDDLE_OK) return status;
+  const uint64_t address = heddle_address_of(device, buffer);
+  status = map_part(device, buffer, (struct heddle_extent){0, buffer->taken.bytes}, 0);
+  if (status == HEDDLE_OK && buffer->view == HEDDLE_VIEW_MODULES) {
+    status = map_part(device, buffer, buffer->writable, HEDDLE_PTE_WRITE);
+  }
+  if (status == HEDDLE_OK) status = heddle_commit_pages(device);
+  if (status == HEDDLE_OK) {
+    status = heddle_send_bounds(device, HEDDLE_COMMAND_ADD_BUFFER, address, buffer);
+  }
+  if (status != HEDDLE_OK) withdraw_buffer(device, heddle_buffer_at(device, address));
+  return status;
+}
+
+bool heddle_may_retry(struct heddle_device* device, enum heddle_status status, uint64_t bytes) {
+  return status == HEDDLE_ERROR_DEVICE_MEMORY && heddle_ask_for_room(device, bytes);
 }
 
 enum heddle_status heddle_allocate(struct heddle_device* device, uint64_t bytes,
@@ -55,70 +77,49 @@ enum heddle_status heddle_allocate_in(struct heddle_device* device, enum heddle_
   return heddle_allocate_partly_writable(device, view, bytes, all, address);
 }
 
-/* First fit, so that a program that frees what it allocates touches the same VRAM again. */
 enum heddle_status heddle_allocate_partly_writable(struct heddle_device* device,
                                                    enum heddle_view view, uint64_t bytes,
                                                    struct heddle_extent writable,
                                                    uint64_t* address) {
   if (device->health != HEDDLE_OK) return device->health;
   if (bytes == 0) return heddle_fail(device, HEDDLE_ERROR_INVALID, "a buffer of no bytes");
-  uint64_t index = device->packed_buffers;
-  while (index < device->buffer_count && gap_bytes(device, index) == 0) ++index;
-  device->packed_buffers = index;
-  while (index <= device->buffer_count && gap_bytes(device, index) < bytes) ++index;
-  if (index > device->buffer_count) {
-    return heddle_fail(device, HEDDLE_ERROR_DEVICE_MEMORY,
-                       "VRAM has no room for %u bytes: %u of its %u are in use", bytes,
-                       device->allocated_bytes, device->limits.vram_bytes);
-  }
-  if (device->buffer_count == device->buffer_capacity && !grow_list(device)) {
-    return heddle_fail(device, HEDDLE_ERROR_HOST_MEMORY, "no host memory to list a buffer");
-  }
-
-  const struct heddle_buffer buffer = {{gap_start(device, index), bytes}, writable, view};
-  const enum heddle_status status = tell_firmware(device, HEDDLE_COMMAND_ADD_BUFFER, buffer);
+  struct heddle_block buffer = {.taken.bytes = bytes, .writable = writable, .view = view};
+  enum heddle_status status = HEDDLE_OK;
+  do status = install_buffer(device, &buffer);
+  while (heddle_may_retry(device, status, bytes));
   if (status != HEDDLE_OK) return status;
-  struct heddle_buffer* place = &device->buffers[index];
-  __builtin_memmove(place + 1, place, (device->buffer_count++ - index) * sizeof *place);
-  *place = buffer;
-  device->allocated_bytes += bytes;
-  *address = address_of(buffer);
+  device->memory.allocated_bytes += bytes;
+  *address = heddle_address_of(device, &buffer);
   return HEDDLE_OK;
 }
 
 enum heddle_status heddle_free(struct heddle_device* device, uint64_t address) {
-  const uint64_t offset = HEDDLE_VRAM_OFFSET(address);
-  uint64_t index = 0;
-  for (uint64_t end = device->buffer_count; index < end;) {
-    const uint64_t middle = (index + end) / 2;
-    if (device->buffers[middle].taken.offset < offset) {
-      index = middle + 1;
-    } else {
-      end = middle;
-    }
-  }
-  if (index == device->buffer_count || address_of(device->buffers[index]) != address) {
+  struct heddle_block* place = heddle_buffer_at(device, address);
+  if (!place || heddle_address_of(device, place) != address) {
     return heddle_fail(device, HEDDLE_ERROR_INVALID, "no buffer begins at %x", address);
   }
-
-  struct heddle_buffer* place = &device->buffers[index];
-  const struct heddle_buffer buffer = *place;
-  __builtin_memmove(place, place + 1, (--device->buffer_count - index) * sizeof *place);
-  if (index < device->packed_buffers) device->packed_buffers = index;
-  device->allocated_bytes -= buffer.taken.bytes;
-  return tell_firmware(device, HEDDLE_COMMAND_REMOVE_BUFFER, buffer);
+  const struct heddle_block buffer = *place;
+  withdraw_buffer(device, place);
+  device->memory.allocated_bytes -= buffer.taken.bytes;
+  const enum heddle_status status =
+      heddle_send_bounds(device, HEDDLE_COMMAND_REMOVE_BUFFER, address, &buffer);
+  return status == HEDDLE_OK ? heddle_commit_pages(device) : status;
 }
 
 uint64_t heddle_allocated_bytes(const struct heddle_device* device) {
-  return device->allocated_bytes;
+  return device->memory.allocated_bytes;
 }
 
-enum heddle_status heddle_restore_buffers(struct heddle_device* device) {
-  enum heddle_status status = HEDDLE_OK;
-  for (uint64_t index = 0; index < device->buffer_count && status == HEDDLE_OK; ++index) {
-    status = tell_firmware(device, HEDDLE_COMMAND_ADD_BUFFER, device->buffers[index]);
-  }
-  return status;
+enum heddle_status heddle_restore_memory(struct heddle_device* device) {
+  const enum heddle_status status = heddle_commit_pages(device);
+  return status == HEDDLE_OK ? heddle_restore_bounds(device) : status;
+}
+
+void heddle_forget_memory(struct heddle_device* device) {
+  const struct heddle_memory* memory = &device->memory;
+  heddle_release_tables(device);
+  if (memory->vram.items) device->bus.release(device->bus.context, memory->vram.items);
+  if (memory->foreign.items) device->bus.release(device->bus.context, memory->foreign.items);
 }
 
 enum heddle_status heddle_pin(struct heddle_device* device, void* memory, uint64_t bytes,

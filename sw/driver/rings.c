@@ -1,6 +1,7 @@
 /* Doorbells, fences, interrupts and time-outs. */
 #include "rings.h"
 
+#include "faults.h"
 #include "pci.h"
 
 /* How long after its fence an interrupt may still be on its way. */
@@ -109,6 +110,16 @@ enum heddle_status heddle_give_up(struct heddle_device* device, const char* what
   return HEDDLE_ERROR_TIMEOUT;
 }
 
+/* While page faults wait, so may the launches and the queues' copies. */
+static bool is_at_work(struct heddle_device* device, uint64_t status) {
+  if (!(status & HEDDLE_STATUS_PAGE_FAULTS)) {
+    return status & (HEDDLE_STATUS_COPYING | HEDDLE_STATUS_DISPATCHING);
+  }
+  const uint32_t engine = 8 * HEDDLE_DRIVER_ENGINE;
+  const uint64_t started = heddle_read_register(device, HEDDLE_REG_COPY_STARTED + engine);
+  return started > heddle_read_register(device, HEDDLE_REG_COPY_ENDED + engine);
+}
+
 /* A command may take any time while an engine works on it. Only silence is timed. */
 static void check_firmware(struct heddle_device* device, uint64_t now) {
   const uint64_t status = HEDDLE_READ(device, STATUS);
@@ -118,7 +129,7 @@ static void check_firmware(struct heddle_device* device, uint64_t now) {
     return;
   }
   const uint64_t jobs = HEDDLE_READ(device, JOBS);
-  if (status & (HEDDLE_STATUS_COPYING | HEDDLE_STATUS_DISPATCHING) || jobs != device->jobs) {
+  if (is_at_work(device, status) || jobs != device->jobs) {
     device->jobs = jobs;
     device->last_progress_ns = now;
   }
@@ -143,6 +154,21 @@ static bool sleep_once(struct heddle_device* device, uint64_t limit_ns) {
   }
   if (has_commands(device) && now >= device->next_check_ns) check_firmware(device, now);
   return false;
+}
+
+/* Whether any command ended, as those of a pager do. Interrupts may have been taken while the pager
+ * was at work, so it looks before it sleeps. */
+static bool sleep_and_page(struct heddle_device* device, uint64_t limit_ns) {
+  bool ended = collect_fences(device);
+  if (ended) note_progress(device, heddle_now_ns(device));
+  if (heddle_serve_faults(device)) {
+    ended = true;
+  } else if (!ended) {
+    ended = sleep_once(device, limit_ns);
+    ended |= heddle_serve_faults(device);
+  }
+  heddle_tell_pager_of_ends(device);
+  return ended;
 }
 
 void heddle_flush(struct heddle_device* device) {
@@ -173,7 +199,7 @@ enum heddle_status heddle_wait_any(struct heddle_device* device) {
   heddle_flush(device);
   heddle_set_patience(device, 0);
   bool ended = false;
-  while (!ended && has_commands(device)) ended = sleep_once(device, HEDDLE_CHECK_INTERVAL_NS);
+  while (!ended && has_commands(device)) ended = sleep_and_page(device, HEDDLE_CHECK_INTERVAL_NS);
   return device->health;
 }
 
@@ -197,7 +223,7 @@ enum heddle_status heddle_poll_with_patience(struct heddle_device* device, uint6
                                              uint32_t patience_ns) {
   heddle_flush(device);
   heddle_set_patience(device, patience_ns);
-  if (device->health == HEDDLE_OK) sleep_once(device, slice_ns);
+  if (device->health == HEDDLE_OK) sleep_and_page(device, slice_ns);
   return device->health;
 }
 
@@ -231,7 +257,9 @@ enum heddle_status heddle_submit(struct heddle_device* device, unsigned ring,
 enum heddle_status heddle_execute(struct heddle_device* device,
                                   const struct heddle_command* command) {
   struct heddle_fence fence;
+  heddle_begin_paging(device);
   heddle_submit(device, HEDDLE_DRIVER_RING, command, 0, &fence);
+  heddle_end_paging(device);
   heddle_flush(device);
   /* The host goes on afterwards, and may then release a spinning kernel. */
   if (device->busy_rings != 1u << HEDDLE_DRIVER_RING) heddle_set_patience(device, UINT32_MAX);

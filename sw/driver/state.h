@@ -1,11 +1,12 @@
 /* The driver's own state. Not for its users.
  *
- * Each file calls only those before it: state.c, pci.c, rings.c, memory.c, stacks.c, then module.c,
- * commands.c and device.c. */
+ * Each file calls only those before it: state.c, pci.c, rings.c, blocks.c, tables.c, pages.c,
+ * faults.c, bounds.c, memory.c, then the rest. But the waits of rings.c also serve page faults. */
 #pragma once
 
 #include "heddle/driver/driver.h"
 #include "heddle/protocol/protocol.h"
+#include "memory_state.h"
 
 enum { HEDDLE_MESSAGE_BYTES = 320 };
 _Static_assert(HEDDLE_QUEUES + 1 == HEDDLE_RINGS, "one ring a queue, and the driver's");
@@ -13,6 +14,7 @@ _Static_assert(HEDDLE_QUEUES + 1 == HEDDLE_RINGS, "one ring a queue, and the dri
 /* The host memory that the card always reaches. */
 struct heddle_shared {
   struct heddle_ring rings[HEDDLE_RINGS];
+  struct heddle_page_faults page_faults;
 };
 
 /* Where the arguments of a queue's launches wait for the card. It is made at the first one. */
@@ -42,17 +44,6 @@ struct heddle_queue {
   uint64_t tags[HEDDLE_RING_SLOTS];
 };
 
-struct heddle_extent {
-  uint64_t offset;
-  uint64_t bytes;
-};
-
-struct heddle_buffer {
-  struct heddle_extent taken;
-  struct heddle_extent writable; /* the part that kernels may write, from the start of `taken` */
-  enum heddle_view view;
-};
-
 struct heddle_device {
   struct heddle_bus bus;
   unsigned card; /* its index on the bus */
@@ -77,11 +68,7 @@ struct heddle_device {
   uint64_t last_progress_ns;
   uint64_t jobs; /* as last read, so that a long tree of short launches shows life */
 
-  struct heddle_buffer* buffers; /* in order of offset */
-  uint64_t buffer_count;
-  uint64_t buffer_capacity;
-  uint64_t packed_buffers; /* there is no room between this many at the start */
-  uint64_t allocated_bytes;
+  struct heddle_memory memory;
   struct heddle_stacks stacks[HEDDLE_QUEUES];
 };
 

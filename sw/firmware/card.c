@@ -9,7 +9,7 @@ void write_registers(volatile uint64_t* registers, const void* values, unsigned 
   for (unsigned index = 0; index < count; ++index) registers[index] = ((const word*)values)[index];
 }
 
-static bool move(uint64_t destination, uint64_t source, uint64_t bytes) {
+bool move(uint64_t destination, uint64_t source, uint64_t bytes) {
   barrier();
   REGISTER(MOVE_SOURCE) = source;
   REGISTER(MOVE_DESTINATION) = destination;
@@ -33,8 +33,9 @@ bool store(uint64_t destination, const void* source, uint64_t bytes) {
 }
 
 void sleep_until_event(void) {
-  REGISTER(EVENT_ENABLE) =
-      HEDDLE_EVENTS_DOORBELLS | HEDDLE_EVENTS_COPY | HEDDLE_EVENTS_DISPATCH | HEDDLE_EVENTS_SIGNAL;
+  REGISTER(EVENT_ENABLE) = HEDDLE_EVENTS_DOORBELLS | HEDDLE_EVENTS_COPY | HEDDLE_EVENTS_DISPATCH |
+                           HEDDLE_EVENTS_SIGNAL | HEDDLE_EVENTS_PAGE_FAULTS |
+                           HEDDLE_EVENTS_INVALIDATED;
   wait_for_interrupt();
 }
 

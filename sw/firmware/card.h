@@ -19,7 +19,8 @@ static inline uint64_t now_ns(void) { return CSR_READ(time); }
 
 void write_registers(volatile uint64_t* registers, const void* values, unsigned count);
 
-/* These move bytes between SRAM and an address as kernels see it, and sleep until that is done. */
+/* These move bytes between addresses as engines see them, or SRAM, and sleep until that is done. */
+bool move(uint64_t destination, uint64_t source, uint64_t bytes);
 bool fetch(void* destination, uint64_t source, uint64_t bytes);
 bool store(uint64_t destination, const void* source, uint64_t bytes);
 

@@ -31,6 +31,8 @@ void run(void) {
     if (events & HEDDLE_EVENTS_SIGNAL) launches_signalled();
     if (events & HEDDLE_EVENTS_DISPATCH) launches_ended();
     if (is_pending(MIP_TIMER)) launches_timed_out();
+    if (events & HEDDLE_EVENTS_INVALIDATED) pages_invalidated();
+    if (events & HEDDLE_EVENTS_PAGE_FAULTS) pages_forward_faults();
     rings_rung((events & HEDDLE_EVENTS_DOORBELLS) >> HEDDLE_EVENTS_DOORBELLS_SHIFT);
     rings_serve();
     busy = trees_serve();

@@ -26,6 +26,13 @@ void ring_complete(struct ring* ring, enum heddle_outcome outcome);
 void copy_start(struct ring* ring);
 void copies_ended(uint32_t engines);
 
+/* pages.c. A start does nothing while another ring's invalidation is under way. */
+void pages_start(struct ring* ring);
+void pages_invalidated(void);
+void pages_prefetch(uint64_t address);
+void pages_cancel_fault(uint64_t address);
+void pages_forward_faults(void);
+
 /* launch.c. A start does nothing while no slot is free. */
 void launch_start(struct ring* ring);
 void launches_signalled(void);

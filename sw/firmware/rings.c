@@ -46,7 +46,7 @@ static void complete_now(struct ring* ring, enum heddle_outcome outcome) {
 }
 
 static bool change_buffer(const struct heddle_command* command, uint64_t change) {
-  REGISTER(BUFFER_OFFSET) = command->buffer.offset;
+  REGISTER(BUFFER_ADDRESS) = command->buffer.address;
   REGISTER(BUFFER_BYTES) = command->buffer.bytes;
   REGISTER(BUFFER_CONTROL) = change;
   return !REGISTER(BUFFER_FAILED);
@@ -64,12 +64,21 @@ static void start_command(struct ring* ring) {
     case HEDDLE_COMMAND_LAUNCH:
       launch_start(ring);
       return;
+    case HEDDLE_COMMAND_PAGES:
+      pages_start(ring);
+      return;
+    case HEDDLE_COMMAND_CANCEL_FAULT:
+      pages_cancel_fault(command->cancel.page);
+      accepted = true;
+      break;
     case HEDDLE_COMMAND_WAIT:
       accepted = command->wait.ring < HEDDLE_RINGS;
       if (accepted && rings[command->wait.ring].done < command->wait.done) return;
       break;
     case HEDDLE_COMMAND_ADD_BUFFER:
       accepted = change_buffer(command, HEDDLE_BUFFER_CONTROL_ADD);
+      /* A new buffer is about to be used, and the walk overlaps the fence's way to the host. */
+      pages_prefetch(command->buffer.address);
       break;
     case HEDDLE_COMMAND_REMOVE_BUFFER:
       accepted = change_buffer(command, HEDDLE_BUFFER_CONTROL_REMOVE);

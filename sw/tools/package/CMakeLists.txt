@@ -1,6 +1,6 @@
 # libheddle.so holds one copy of the models, the card and the driver, for the platforms, for
 # plug-ins and for other people's simulators.
-set(parts isa basics support scheduler divergence sm register_file shared_memory memory gddr pcie cpu
+set(parts isa basics support scheduler divergence sm register_file shared_memory memory mmu gddr pcie cpu
           control driver paging compiler memory_system card presets files run_files results debug)
 
 add_library(heddle_shared SHARED lasting_statics.cpp)

@@ -5,16 +5,17 @@
 #include <cstring>
 #include <deque>
 
+#include "heddle/support/atomic_op.hpp"
 #include "heddle/support/clock.hpp"
 #include "heddle/support/context.hpp"
 #include "heddle/support/observer.hpp"
 #include "models/divergence/mechanisms.hpp"
-#include "models/memory/vram.hpp"
 #include "models/scheduler/schedulers.hpp"
 #include "models/support/timing_port.hpp"
 #include "platforms/card/sm_slot.hpp"
 #include "tests/harness/simulation.hpp"
 #include "tests/models/sm/assembler.hpp"
+#include "tests/models/sm/paged_memory.hpp"
 
 namespace heddle::test {
 namespace {
@@ -66,7 +67,9 @@ class FixedLatency final : public Sleeper, public TimingTarget::Owner {
 Context& configured(Context& context, const Job& job) {
   add_schedulers(context.policies);
   add_divergence_mechanisms(context.policies);
+  add_replacement_policies(context.policies);
   context.config.set("sm.clock_mhz", "1000");
+  context.config.set("mmu.ideal", "true");
   for (const auto& [key, value] : job.settings) context.config.set(key, value);
   return context;
 }
@@ -94,7 +97,10 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
     sm_.l1.bind(l1_.port.socket);
     sm_.code.bind(code_.port.socket);
     sm_.host.bind(host_.port.socket);
-    sm_.vram.bind(vram_.buffers);
+    sm_.regions.bind(memory_.mmu.map.regions);
+    sm_.translations.bind(memory_.mmu.tlb.input(0));
+    sm_.paging.bind(memory_.mmu);
+    memory_.mmu.tlb.memory().bind(walks_.port.socket);
     context_.tracer = this;
     l1_.act = [this](Payload& payload) { note_line(payload); };
     host_.act = [this](Payload& payload) { access_host(payload); };
@@ -106,7 +112,8 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
   std::vector<Outcome> run() {
     wake_at(0);
     sc_core::sc_start(sc_core::SC_ZERO_TIME);
-    vram_.add_buffer(stacks_offset, stacks_offset);
+    memory_.start();
+    memory_.mmu.add_buffer(HEDDLE_VRAM_BASE + stacks_offset, stacks_offset);
     for (const Job& job : jobs_) load(job);
     wake_at(0);
     for (int round = 0; round < 100 && !is_over(); ++round) {
@@ -228,11 +235,8 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
   }
 
   std::span<std::uint32_t> data(const Run& run) {
-    Payload payload;
-    payload.set_address(run.data_offset);
-    tlm::tlm_dmi dmi;
-    sm_.vram->get_direct_mem_ptr(payload, dmi);
-    return {reinterpret_cast<std::uint32_t*>(dmi.get_dmi_ptr()), run.job.data.size()};
+    return {reinterpret_cast<std::uint32_t*>(memory_.tables->bytes + run.data_offset),
+            run.job.data.size()};
   }
 
   void load(const Job& job) {
@@ -241,8 +245,11 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
                      {.number = runs_.size() + 1, .mode = job_.fast ? Mode::fast : Mode::timed},
                      data_offset + (job.uses_first_data ? 0 : place)});
     Run& run = runs_.back();
+    const std::uint64_t address =
+        job.pages.empty() ? HEDDLE_VRAM_BASE + run.data_offset : HEDDLE_MANAGED_BASE;
+    if (!job.pages.empty()) memory_.manage(run.data_offset, job.pages, job.frames);
     if (!job.uses_first_data) {
-      vram_.add_buffer(run.data_offset, job.data.size() * 4);
+      memory_.mmu.add_buffer(address, job.data.size() * 4);
       std::ranges::copy(job.data, data(run).begin());
     }
 
@@ -252,8 +259,7 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
                           kernel.joins.size() / sizeof(heddle_join));
     launch.code = std::make_shared<KernelCode>(code_base + place, kernel.code, joins);
     launch.profile.resize(launch.code->size());
-    const std::array<std::uint64_t, 2> arguments{HEDDLE_VRAM_BASE + run.data_offset,
-                                                 HEDDLE_HOST_BASE};
+    const std::array<std::uint64_t, 2> arguments{address, HEDDLE_HOST_BASE};
     const std::span bytes = std::as_bytes(std::span(arguments));
     launch.arguments.assign(bytes.begin(), bytes.end());
     launch.descriptor = {.entry = code_base + place,
@@ -272,6 +278,7 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
     if (outcome.occupancy.groups == 0) return outcome;
     outcome.data.assign(data(run).begin(), data(run).end());
     outcome.host_data = host_data_;
+    outcome.batches = memory_.batches;
     outcome.cycles = run.launch.last_cycle;
     outcome.counters = context_.counters.totals();
     for (const auto& [name, total] : outcome.counters) {
@@ -298,14 +305,21 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
   }
 
   void access_host(Payload& payload) {
-    const std::span bytes = std::as_writable_bytes(std::span(host_data_));
+    std::span bytes = std::as_writable_bytes(std::span(host_data_));
+    std::uint64_t offset = payload.get_address();
+    if (offset >= PagedMemory::window) {
+      bytes = std::as_writable_bytes(data(runs_.front()));
+      offset -= PagedMemory::window + data_offset;
+    }
     const unsigned length = payload.get_data_length();
-    if (payload.get_address() + length > bytes.size()) {
+    if (offset > bytes.size() || offset + length > bytes.size()) {
       payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    } else if (AtomicOp::of(payload) != nullptr && job_.host_has_atomics) {
+      AtomicOp::of(payload)->carry_out(payload, &bytes[offset]);
     } else if (payload.is_read()) {
-      std::memcpy(payload.get_data_ptr(), &bytes[payload.get_address()], length);
+      std::memcpy(payload.get_data_ptr(), &bytes[offset], length);
     } else {
-      std::memcpy(&bytes[payload.get_address()], payload.get_data_ptr(), length);
+      std::memcpy(&bytes[offset], payload.get_data_ptr(), length);
     }
   }
 
@@ -316,7 +330,8 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
   MemorySketch sketch_{{job_.memory_latency, job_.memory_latency, job_.memory_latency}};
   SmSlot slot_{"slot", configured(context_, job_), 0, context_.listeners(), sketch_};
   Sm& sm_ = slot_.sm;
-  Vram vram_{"vram", context_};
+  PagedMemory memory_{context_, sketch_.figures};
+  FixedLatency walks_{"walks", clock_, job_.memory_latency, 0};
   FixedLatency l1_{"l1", clock_, job_.memory_latency, job_.memory_capacity};
   FixedLatency code_{"code", clock_, job_.fetch_latency, job_.memory_capacity};
   FixedLatency host_{"host", clock_, 1000, job_.memory_capacity};
@@ -376,7 +391,11 @@ void expect_everywhere(const Job& job, unsigned count,
     for (const auto& [name, value] : outcome.counters) slots += name.starts_with("stall.") * value;
     EXPECT_EQ(slots, outcome.counters.at("sm.issue_slots"));
     EXPECT_EQ(slots, variant.fast ? 0 : outcome.cycles * 4);
-    EXPECT_EQ(outcome.own_counters, outcome.counters);
+    for (const auto& [name, total] : outcome.counters) {
+      const bool is_drivers =
+          name == "mmu.invalidations" || name == "mmu.replays" || name == "mmu.reported_faults";
+      EXPECT_EQ(outcome.own_counters.at(name), is_drivers ? 0 : total) << name;
+    }
   });
 }
 

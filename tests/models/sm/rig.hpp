@@ -43,6 +43,12 @@ struct Job {
   /// If not 0, the launch is aborted at this cycle and then run again.
   Cycle abort_at = 0;
 
+  /// If not empty, `data` is managed, and this says where each of its small pages is at first: `v`
+  /// in VRAM, `r` there but read-only, `b` on the bus, `-` absent, or `x` absent for good.
+  std::string pages;
+  unsigned frames = ~0U;  ///< the pages that faults have brought and that stay
+  bool host_has_atomics = true;
+
   // For run_together().
   Cycle start_at = 0;
   Cycle stop_at = never;  ///< when it is aborted for good
@@ -81,6 +87,7 @@ struct Outcome {
   CounterValues counters;  ///< the totals
   CounterValues own_counters;
   std::vector<Stay> stays;
+  std::vector<std::vector<std::uint64_t>> batches;  ///< of page faults, from the start of `data`
   std::vector<Cycle> signals;
   /// What the SM has asked of its L1, for all launches.
   std::vector<std::string> l1_orders;

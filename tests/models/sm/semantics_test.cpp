@@ -207,7 +207,6 @@ TEST(Fault, HasTheRightKind) {
       {"sw t0, 0(a0)", HEDDLE_FAULT_STORE},
       {"li t0, shared; sw t0, 0(t0)", HEDDLE_FAULT_STORE},
       {"ld t0, 8(a0); sw t0, 1024(t0)", HEDDLE_FAULT_STORE},
-      {"ld t0, 8(a0); amoadd.w t1, t0, (t0)", HEDDLE_FAULT_HOST_ATOMIC},
       {"setup; addi s0, s0, 2; amoadd.w t1, t0, (s0)", HEDDLE_FAULT_MISALIGNED_ATOMIC},
       {"sd t0, -8(sp)", HEDDLE_FAULT_STACK_OVERFLOW},
       {"1: jal 1b", HEDDLE_FAULT_STACK_OVERFLOW},

@@ -334,10 +334,12 @@ TEST(ControlBlock, LogsRegistersAndDrivesItsLines) {
     if (word[0] == '1' && names.contains(word.substr(1))) ++rises[names[word.substr(1)]];
   }
   std::remove((path + ".vcd").c_str());
-  // The commands allocate and upload the module, allocate the stacks, and launch.
-  EXPECT_EQ(rises["doorbell"], 4);
-  EXPECT_EQ(rises["host_interrupt"], 1 + 4);
-  EXPECT_EQ(rises["mover_busy"], 2 * 4);
+  // The commands map, bound and upload the module, map and bound the stacks, and launch. Each is
+  // fetched and gets a fence. The module needs four tables; the stacks need two, and the root
+  // again.
+  EXPECT_EQ(rises["doorbell"], 6);
+  EXPECT_EQ(rises["host_interrupt"], 1 + 6);
+  EXPECT_EQ(rises["mover_busy"], 2 * 6 + 4 + 3);
   EXPECT_EQ(rises["copy_busy"], 1);
   EXPECT_EQ(rises["dispatch_busy"], 1);
 }

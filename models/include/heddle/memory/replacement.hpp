@@ -9,7 +9,7 @@ namespace heddle {
 /// were last used with the streaming hint. If the chosen line is still on its way from below, the
 /// new one passes by without being kept.
 ///
-/// A plug-in derives from L1Replacement or L2Replacement.
+/// A plug-in derives from one of the four kinds below. In a TLB, a line is a page.
 class Replacement : public Policy {
  public:
   static constexpr unsigned max_ways = 256;
@@ -26,6 +26,7 @@ class Replacement : public Policy {
   const Origin& origin() const { return *origin_; }
 
  private:
+  friend class PageArray;
   friend class TagArray;
   const Origin* origin_ = nullptr;
 };
@@ -41,6 +42,20 @@ class L2Replacement : public Replacement {
  public:
   static constexpr auto key = "l2.replacement";
   static constexpr auto meaning = "Which line leaves a full set of L2";
+  using Replacement::Replacement;
+};
+
+class TlbReplacement : public Replacement {
+ public:
+  static constexpr auto key = "tlb.replacement";
+  static constexpr auto meaning = "Which page leaves a full set of an SM's TLB";
+  using Replacement::Replacement;
+};
+
+class SharedTlbReplacement : public Replacement {
+ public:
+  static constexpr auto key = "shared_tlb.replacement";
+  static constexpr auto meaning = "Which entry leaves a full set of the shared TLB or walk cache";
   using Replacement::Replacement;
 };
 

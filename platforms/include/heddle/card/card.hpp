@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <systemc>
 #include <tlm>
@@ -55,6 +57,10 @@ class Card : public sc_core::sc_module {
 
   /// Adds the control block's interrupt, doorbell and busy lines to a waveform.
   void trace_signals(sc_core::sc_trace_file& file);
+
+  /// Reads or writes memory as a debugger does, by the addresses that kernels use and in no time.
+  /// False where the card has no page.
+  bool debug_access(tlm::tlm_command command, std::uint64_t address, std::span<std::byte> bytes);
 
   /// For Heddle's own tools.
   unsigned sm_count() const;

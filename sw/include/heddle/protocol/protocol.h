@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "heddle/abi/abi.h"
+#include "heddle/registers/page_tables.h"
 #include "heddle/registers/registers.h"
 
 /* The firmware writes it to FIRMWARE_PROTOCOL, and the driver takes no other. */
@@ -25,8 +26,18 @@ enum heddle_opcode {
   HEDDLE_COMMAND_FILL,
   HEDDLE_COMMAND_LAUNCH,
   HEDDLE_COMMAND_ADD_BUFFER,
-  HEDDLE_COMMAND_REMOVE_BUFFER
+  HEDDLE_COMMAND_REMOVE_BUFFER,
+  HEDDLE_COMMAND_PAGES,
+  HEDDLE_COMMAND_CANCEL_FAULT
 };
+
+/* A move of entries into one page table. */
+struct heddle_table_write {
+  uint64_t destination;
+  uint64_t source;
+  uint64_t bytes;
+};
+enum { HEDDLE_MAX_TABLE_WRITES = 6 };
 
 struct heddle_command {
   uint64_t opcode;
@@ -54,9 +65,19 @@ struct heddle_command {
       uint64_t watchdog_ns; /* 0 for none */
     } launch;
     struct {
-      uint64_t offset;
+      uint64_t address;
       uint64_t bytes;
     } buffer;
+    struct { /* carried out in this order */
+      struct heddle_table_write writes[HEDDLE_MAX_TABLE_WRITES];
+      uint64_t write_count;
+      uint64_t stale_address; /* the translations to invalidate */
+      uint64_t stale_bytes;
+      uint64_t replays; /* 1 to let whatever waits for a page try again */
+    } pages;
+    struct {
+      uint64_t page;
+    } cancel;
     uint64_t padding[23];
   };
 };
@@ -89,4 +110,11 @@ enum { HEDDLE_DRIVER_RING = HEDDLE_RINGS - 1 };
 struct heddle_ring {
   struct heddle_command commands[HEDDLE_RING_SLOTS];
   struct heddle_completion completions[HEDDLE_RING_SLOTS];
+};
+
+/* PAGE_FAULT_BASE points to this. The firmware writes a batch and interrupts the host, which clears
+ * `count`, and in the end commands a replay. Until then no other batch comes. */
+struct heddle_page_faults {
+  uint64_t faults[HEDDLE_MAX_PAGE_FAULTS];
+  uint64_t count;
 };
