@@ -36,6 +36,7 @@ struct heddle_table {
   uint16_t valid_entries;
   uint16_t dirty_begin; /* the entries that the card has yet to get */
   uint16_t dirty_end;
+  bool is_new; /* its place in VRAM has yet to be zeroed */
 };
 
 struct heddle_memory {

@@ -70,6 +70,7 @@ static struct heddle_table* table_below(struct heddle_device* device, struct hed
     below->entries[below->valid_entries] =
         entry + HEDDLE_PTE_OF(below->valid_entries * HEDDLE_PAGE_BYTES);
   }
+  if (entry) dirty_table(device, below);
   set_entry(device, table, start, HEDDLE_PTE_OF(below->offset) | HEDDLE_PTE_VALID);
   return below;
 }
@@ -148,10 +149,11 @@ static bool list_writes(const struct heddle_memory* memory, struct heddle_comman
          table = table->next_dirty) {
       if (command->pages.write_count == HEDDLE_MAX_TABLE_WRITES) return true;
       const uint64_t skipped = table->dirty_begin * sizeof *table->entries;
-      command->pages.writes[command->pages.write_count++] =
-          (struct heddle_table_write){.destination = HEDDLE_PHYSICAL_BASE + table->offset + skipped,
-                                      .source = HEDDLE_HOST_BASE + table->bus_address + skipped,
-                                      .bytes = table->dirty_end * sizeof *table->entries - skipped};
+      command->pages.writes[command->pages.write_count++] = (struct heddle_table_write){
+          .destination = HEDDLE_PHYSICAL_BASE + table->offset + skipped,
+          .source = HEDDLE_HOST_BASE + table->bus_address + skipped,
+          .bytes = (uint32_t)(table->dirty_end * sizeof *table->entries - skipped),
+          .clears = table->is_new};
     }
   }
   return false;
@@ -161,6 +163,7 @@ static void forget_writes(struct heddle_memory* memory, uint64_t count) {
   for (unsigned level = 0; count != 0; --count) {
     while (!memory->dirty[level]) ++level;
     memory->dirty[level]->dirty_end = 0;
+    memory->dirty[level]->is_new = false;
     memory->dirty[level] = memory->dirty[level]->next_dirty;
   }
 }
@@ -195,13 +198,15 @@ enum heddle_status heddle_commit_and_replay(struct heddle_device* device) {
 
 enum heddle_status heddle_start_paging(struct heddle_device* device) {
   struct heddle_memory* memory = &device->memory;
-  if (!memory->root) {
+  if (memory->root) {
+    visit_tables(device, memory->root, dirty_table);
+  } else {
     const enum heddle_status status = heddle_reserve_tables(device, 1);
     if (status != HEDDLE_OK) return status;
     memory->root = heddle_take_table(device, ROOT_LEVEL);
     memory->has_large_pages = HEDDLE_READ(device, MMU_LARGE_PAGES) != 0;
+    heddle_dirty_entries(device, memory->root, 0, 1);
   }
-  visit_tables(device, memory->root, dirty_table);
   device->shared->page_faults.count = 0;
   heddle_write_register(device, HEDDLE_REG_MMU_ROOT, memory->root->offset);
   heddle_write_register(device, HEDDLE_REG_MMU_CARD, device->card);

@@ -65,9 +65,9 @@ struct heddle_table* heddle_take_table(struct heddle_device* device, unsigned le
   *table = (struct heddle_table){.entries = group->entries[index],
                                  .bus_address = group->bus_address + index * HEDDLE_PAGE_BYTES,
                                  .offset = group->offset + index * HEDDLE_PAGE_BYTES,
-                                 .level = (uint16_t)level};
+                                 .level = (uint16_t)level,
+                                 .is_new = true};
   __builtin_memset(table->entries, 0, HEDDLE_PAGE_BYTES);
-  heddle_dirty_entries(device, table, 0, HEDDLE_TABLE_ENTRIES);
   return table;
 }
 

@@ -8,7 +8,7 @@ enum { HEDDLE_SPARE_TABLES = 2 * HEDDLE_TABLE_LEVELS };
 
 /* Sees to it that this many can be taken. */
 enum heddle_status heddle_reserve_tables(struct heddle_device* device, uint64_t count);
-/* An empty one, all of which is dirty. */
+/* An empty one. The card gets it with the first of its entries that are dirty. */
 struct heddle_table* heddle_take_table(struct heddle_device* device, unsigned level);
 /* The one that an entry points to. */
 struct heddle_table* heddle_table_of(const struct heddle_device* device, uint64_t entry);

@@ -21,6 +21,14 @@ static void replay_and_end(struct ring* ring) {
   end_pages_command(ring, HEDDLE_OUTCOME_DONE);
 }
 
+static bool write_table(const struct heddle_table_write* write) {
+  static uint64_t zeros[HEDDLE_TABLE_ENTRIES];
+  if (write->clears && !store(write->destination & -HEDDLE_PAGE_BYTES, zeros, sizeof zeros)) {
+    return false;
+  }
+  return move(write->destination, write->source, write->bytes);
+}
+
 void pages_start(struct ring* ring) {
   if (invalidating) return;
   const struct heddle_command* command = &ring->command;
@@ -30,8 +38,7 @@ void pages_start(struct ring* ring) {
     return;
   }
   for (unsigned index = 0; index < command->pages.write_count; ++index) {
-    const struct heddle_table_write* write = &command->pages.writes[index];
-    if (move(write->destination, write->source, write->bytes)) continue;
+    if (write_table(&command->pages.writes[index])) continue;
     end_pages_command(ring, HEDDLE_OUTCOME_DMA_FAILED);
     return;
   }

@@ -335,11 +335,10 @@ TEST(ControlBlock, LogsRegistersAndDrivesItsLines) {
   }
   std::remove((path + ".vcd").c_str());
   // The commands map, bound and upload the module, map and bound the stacks, and launch. Each is
-  // fetched and gets a fence. The module needs four tables; the stacks need two, and the root
-  // again.
+  // fetched and gets a fence. Six new tables are zeroed and written, and the root is written again.
   EXPECT_EQ(rises["doorbell"], 6);
   EXPECT_EQ(rises["host_interrupt"], 1 + 6);
-  EXPECT_EQ(rises["mover_busy"], 2 * 6 + 4 + 3);
+  EXPECT_EQ(rises["mover_busy"], 2 * 6 + 2 * 6 + 1);
   EXPECT_EQ(rises["copy_busy"], 1);
   EXPECT_EQ(rises["dispatch_busy"], 1);
 }

@@ -53,10 +53,12 @@ TEST(Pages, FastModeEstimatesTheSameCosts) {
 
 TEST(Pages, TlbsStayWarmFromACopyToALaunchAndFromThatToTheNext) {
   PagedRig rig;
+  heddle_launch number = rig.describe("number", 1, 32);
+  number.stack_bytes = 0;
   const std::uint64_t buffer = rig.upload(Words(32));
   const std::uint64_t walks = rig.count("mmu.walks");
   for (const unsigned launch : {1, 2}) {
-    rig.run(rig.describe("number", 1, 32), {buffer});
+    rig.run(number, {buffer});
     EXPECT_EQ(rig.count("tlb.hits") + rig.count("tlb.misses"), launch);
   }
   EXPECT_LE(rig.count("tlb.misses"), 2) << "one for each SM";

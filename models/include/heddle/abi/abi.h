@@ -140,7 +140,7 @@ enum heddle_fault_kind {
   HEDDLE_FAULT_STORE, /* outside every buffer */
   HEDDLE_FAULT_FETCH, /* a jump out of the code */
   HEDDLE_FAULT_MISALIGNED_ATOMIC,
-  HEDDLE_FAULT_HOST_ATOMIC, /* the link carries no atomics */
+  HEDDLE_FAULT_HOST_ATOMIC, /* memory across the link that carries out no AtomicOps */
   HEDDLE_FAULT_ILLEGAL_INSTRUCTION,
   HEDDLE_FAULT_STACK_OVERFLOW,
   HEDDLE_FAULT_TRAP,

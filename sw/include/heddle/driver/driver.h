@@ -194,7 +194,8 @@ enum heddle_status heddle_queue_marker(struct heddle_device* device, unsigned qu
 void heddle_flush(struct heddle_device* device);
 /* Sleeps until the fence's command has ended, and returns its status. */
 enum heddle_status heddle_wait(struct heddle_device* device, struct heddle_fence* fence);
-/* Sleeps until some command ends. Returns at once if there is none to wait for. */
+/* Sleeps until some command ends, or it has served page faults. Returns at once if there is none to
+ * wait for. */
 enum heddle_status heddle_wait_any(struct heddle_device* device);
 /* Sleeps until all commands have ended. */
 enum heddle_status heddle_finish(struct heddle_device* device);

@@ -35,7 +35,8 @@ enum heddle_opcode {
 struct heddle_table_write {
   uint64_t destination;
   uint64_t source;
-  uint64_t bytes;
+  uint32_t bytes;
+  uint32_t clears; /* 1 if the table is new, and all of it is to be zeroed first */
 };
 enum { HEDDLE_MAX_TABLE_WRITES = 6 };
 
