@@ -1,1 +1,2 @@
 heddle_python_test(timing)
+heddle_python_test(overlap)
