@@ -52,7 +52,7 @@ Answer profiling_info(Event& event, cl_profiling_info name) {
               (event.queue()->properties() & CL_QUEUE_PROFILING_ENABLE) != 0 &&
               event.command()->poll() && event.status() == CL_COMPLETE,
           CL_PROFILING_INFO_NOT_AVAILABLE);
-  const Command::Times times = event.times();
+  const Command::Times times = event.command()->times();
   switch (name) {
     case CL_PROFILING_COMMAND_QUEUED:
       return times.queued;
@@ -85,23 +85,12 @@ void set_callback(Event& event, cl_int trigger, void (*callback)(cl_event, cl_in
 
 }  // namespace
 
-Event::Event(Queue& queue, cl_command_type type, runtime::CommandPtr first,
-             runtime::CommandPtr last)
-    : InContext(queue.context()),
-      queue_(share(queue)),
-      type_(type),
-      first_(std::move(first)),
-      command_(std::move(last)) {}
+Event::Event(Queue& queue, cl_command_type type, runtime::CommandPtr command)
+    : InContext(queue.context()), queue_(share(queue)), type_(type), command_(std::move(command)) {}
 
 Event::Event(Context& context)
     : InContext(context), type_(CL_COMMAND_USER), command_(Command::make_gate()) {
   ++context.pending_user_events;
-}
-
-Command::Times Event::times() const {
-  Command::Times times = first_->times();
-  times.ended = command_->times().ended;
-  return times;
 }
 
 cl_int Event::status() const {

@@ -8,16 +8,14 @@ namespace heddle::opencl {
 
 class Event : public InContext<cl_event, CL_INVALID_EVENT> {
  public:
-  Event(Queue& queue, cl_command_type type, runtime::CommandPtr first, runtime::CommandPtr last);
+  Event(Queue& queue, cl_command_type type, runtime::CommandPtr command);
   /// A user event.
   explicit Event(Context& context);
 
   /// Null for a user event.
   Queue* queue() const { return queue_.get(); }
   cl_command_type type() const { return type_; }
-  /// The command with which the event ends.
   const runtime::CommandPtr& command() const { return command_; }
-  runtime::Command::Times times() const;
 
   /// As CL_EVENT_COMMAND_EXECUTION_STATUS gives it.
   cl_int status() const;
@@ -26,7 +24,7 @@ class Event : public InContext<cl_event, CL_INVALID_EVENT> {
  private:
   std::shared_ptr<Queue> queue_;
   cl_command_type type_;
-  runtime::CommandPtr first_, command_;
+  runtime::CommandPtr command_;
   cl_int user_status_ = CL_SUBMITTED;
 };
 

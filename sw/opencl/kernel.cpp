@@ -241,52 +241,6 @@ runtime::Grid grid_for(const runtime::Invocation& invocation, const Range& range
   return grid;
 }
 
-/// The link carries no atomics, so a kernel that has some works on copies, in VRAM, of the buffers
-/// that lie in host memory.
-class Staging {
- public:
-  explicit Staging(const Device& device) : device_(device) {}
-
-  runtime::Region place(Buffer& buffer) {
-    Buffer& whole = buffer.root();
-    auto copy = std::ranges::find(copies_, &whole, &Copy::original);
-    if (copy == copies_.end()) {
-      copy = copies_.insert(copy, {&whole, allocate_vram(device_.card(), whole.bytes())});
-    }
-    if ((buffer.flags() & CL_MEM_READ_ONLY) == 0) copy->written.push_back(&buffer);
-    return copy->memory->at(buffer.origin());
-  }
-
-  void copy_in(const Enqueue& enqueue) const {
-    for (const Copy& copy : copies_) {
-      enqueue.lane().copy(copy.memory->at(), copy.original->at(device_, 0),
-                          {copy.original->bytes()}, enqueue.after());
-    }
-  }
-
-  /// Returns the command with which the kernel's results are in place.
-  runtime::CommandPtr copy_out(const Enqueue& enqueue, const runtime::CommandPtr& launch) const {
-    runtime::CommandPtr last = launch;
-    for (const Copy& copy : copies_) {
-      for (Buffer* part : copy.written) {
-        last = enqueue.lane().copy(part->at(device_, 0), copy.memory->at(part->origin()),
-                                   {part->bytes()}, {launch});
-      }
-    }
-    return last;
-  }
-
- private:
-  struct Copy {
-    Buffer* original;
-    std::shared_ptr<runtime::Memory> memory;
-    std::vector<Buffer*> written;
-  };
-
-  const Device& device_;
-  std::vector<Copy> copies_;
-};
-
 Access access_to(const Buffer& buffer, const compiler::Argument& argument) {
   const bool only_reads = (buffer.flags() & CL_MEM_READ_ONLY) != 0 ||
                           argument.kind == Kind::constant ||
@@ -302,19 +256,14 @@ void launch(Queue& queue, Kernel& kernel, cl_command_type type, const Range& ran
   Enqueue enqueue(queue, type, events);
   try {
     invocation.check_within_advertised_limits(grid);
-    Staging staging(queue.device());
-    for (size_t index = 0; index < kernel.description().arguments.size(); ++index) {
+    const auto& arguments = invocation.kernel().arguments;
+    for (size_t index = 0; index < arguments.size(); ++index) {
       const auto buffer = kernel.buffer(index);
       if (!buffer) continue;
-      const bool staged = buffer->lies_in_host_memory() && invocation.kernel().uses_global_atomics;
-      invocation.set_pointer(index,
-                             staged ? staging.place(*buffer) : buffer->at(queue.device(), 0));
-      enqueue.use(*buffer, 0, buffer->bytes(),
-                  access_to(*buffer, invocation.kernel().arguments[index]));
+      invocation.set_pointer(index, buffer->at(queue.device(), 0));
+      enqueue.use(*buffer, 0, buffer->bytes(), access_to(*buffer, arguments[index]));
     }
-    staging.copy_in(enqueue);
-    const auto command = enqueue.lane().launch(invocation, grid, enqueue.after());
-    enqueue.give_event(command, staging.copy_out(enqueue, command));
+    enqueue.complete(enqueue.lane().launch(invocation, grid, enqueue.after()));
   } catch (const Error& error) {
     queue.context().notify(error.what());
     throw;

@@ -188,11 +188,7 @@ void Enqueue::complete(const runtime::CommandPtr& command, bool blocking) const 
             CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     require(!queue_->take_failure(), CL_OUT_OF_RESOURCES);
   }
-  give_event(command, command);
-}
-
-void Enqueue::give_event(const runtime::CommandPtr& first, const runtime::CommandPtr& last) const {
-  if (result_ != nullptr) *result_ = create<Event>(*queue_, type_, first, last).handle();
+  if (result_ != nullptr) *result_ = create<Event>(*queue_, type_, command).handle();
 }
 
 void add_queue_calls(cl_icd_dispatch& table) {

@@ -67,8 +67,6 @@ class Enqueue {
   const runtime::WaitList& after() const { return after_; }
   /// Waits for the command if `blocking`, and gives the program its event.
   void complete(const runtime::CommandPtr& command, bool blocking = false) const;
-  /// For work that takes several commands.
-  void give_event(const runtime::CommandPtr& first, const runtime::CommandPtr& last) const;
 
  private:
   std::shared_ptr<Queue> queue_;

@@ -6,7 +6,9 @@
 #include "sw/runtime/error.hpp"
 
 namespace heddle::opencl {
+namespace {
 
+/// The room may first have to come back from buffers that only queued commands still hold.
 std::shared_ptr<runtime::Memory> allocate_vram(runtime::Device& card, size_t bytes) {
   for (;;) {
     try {
@@ -16,6 +18,8 @@ std::shared_ptr<runtime::Memory> allocate_vram(runtime::Device& card, size_t byt
     }
   }
 }
+
+}  // namespace
 
 void Residence::Range::forget_ended_arrivals() {
   for (runtime::CommandPtr& command : arrival) {

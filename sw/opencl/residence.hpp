@@ -11,9 +11,6 @@ namespace heddle::opencl {
 
 enum class Access { read, modify, overwrite };
 
-/// VRAM that may first have to come back from buffers that only queued commands still hold.
-std::shared_ptr<runtime::Memory> allocate_vram(runtime::Device& card, size_t bytes);
-
 /// Where a buffer's bytes are. Each card that uses the buffer has room for all of it, and each
 /// range is up to date in some of these places. Ranges move apart, so cards may work on their own
 /// parts.

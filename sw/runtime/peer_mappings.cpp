@@ -12,9 +12,9 @@ void PeerMappings::open_to(Cards guests) {
     heddle_device* guest = Device::at(card).driver();
     heddle_device* holder = Device::holding(buffer_.address)->driver();
     if (guests[card]) {
-      check(HEDDLE_ERROR_INVALID, "map another card's buffer");
+      check(heddle_map_peer(guest, holder, buffer_.address), "map another card's buffer");
     } else {
-      check(guest == holder ? HEDDLE_ERROR_INVALID : HEDDLE_OK, "unmap");
+      heddle_unmap_peer(guest, holder, buffer_.address);
     }
     guests_.flip(card);
   }

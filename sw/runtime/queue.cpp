@@ -19,7 +19,7 @@ std::uint64_t next_tag() {
 heddle_region seen_from(const Device& worker, const Region& region) {
   const Device* holder = Device::holding(region.address);
   const bool is_remote = holder != nullptr && holder != &worker;
-  return {is_remote ? 0 : region.address,
+  return {is_remote ? heddle_peer_address(holder->driver(), region.address) : region.address,
           region.row_pitch, region.slice_pitch};
 }
 

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <fstream>
+#include <set>
 
 #include "tests/harness/command.hpp"
 
@@ -31,6 +32,40 @@ TEST_P(Examples, PassUnderEveryMechanismInBothModes) {
 
 INSTANTIATE_TEST_SUITE_P(Cuda, Examples, testing::ValuesIn(all_examples()),
                          [](const auto& example) { return example.param[0]; });
+
+TEST(Stencil, GivesOneAnswerOnAnyNumberOfCardsAndSendsOnlyItsEdges) {
+  constexpr int size = 50, steps = 8;
+  std::set<std::string> answers;
+  for (const auto& [cards, mode] : {std::pair{1, "fast"}, {2, "fast"}, {4, "fast"}, {4, "timed"}}) {
+    const Outcome run =
+        heddle_run({"--set", "system.cards=" + std::to_string(cards), "--mode", mode},
+                   {built("benchmarks/cuda_stencil"), std::to_string(size)});
+    ASSERT_EQ(run.status, 0) << run.out << run.err;
+    EXPECT_THAT(run.out, testing::StartsWith("cards " + std::to_string(cards)));
+    answers.insert(run.out.substr(run.out.find("heat")));
+    if (cards == 1) continue;
+    EXPECT_EQ(run.number("/counters/switch.peer_bytes_written"),
+              steps * 2 * (cards - 1) * size * 4);
+  }
+  EXPECT_EQ(answers.size(), 1);
+}
+
+TEST(Stencil, UsesTheCardsThatAreVisible) {
+  const auto run_on = [](const std::string& visible) {
+    return heddle_run(
+        {"--set", "system.cards=4", "--mode", "fast"},
+        {"env", "CUDA_VISIBLE_DEVICES=" + visible, built("benchmarks/cuda_stencil"), "8"});
+  };
+  const Outcome two = run_on("3,1,7,0");
+  ASSERT_EQ(two.status, 0) << two.err;
+  std::set<double> cards;
+  for (size_t index = 0; index < two.count("/kernels"); ++index) {
+    cards.insert(two.number("/kernels/" + std::to_string(index) + "/card"));
+  }
+  EXPECT_THAT(cards, testing::ElementsAre(1, 3));
+  EXPECT_EQ(two.number("/kernels/0/card"), 3);
+  EXPECT_THAT(run_on("").err, testing::HasSubstr("no CUDA-capable device"));
+}
 
 TEST(RayTracer, WritesAPictureWithTheRedSphereOnTheLeft) {
   const Scratch scratch;

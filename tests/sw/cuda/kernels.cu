@@ -43,10 +43,18 @@ __global__ void answer(volatile int* question, volatile int* reply, int rounds) 
   }
 }
 
+__global__ void meet_and_greet(int* arrived, int expected) {
+  const int place = atomicAdd(arrived, 1);
+  while (*static_cast<volatile int*>(arrived) < expected) continue;
+  int* kept = new int(place);
+  printf("guest %d\n", *kept);
+  delete kept;
+}
+
 Symbols symbols() {
-  return {(void*)increment, (void*)scale,    (void*)spin,  (void*)double_links,
-          (void*)recurse,   (void*)allocate, (void*)store, (void*)find_code,
-          (void*)answer,    factors,         &calls};
+  return {(void*)increment, (void*)scale,          (void*)spin,  (void*)double_links,
+          (void*)recurse,   (void*)allocate,       (void*)store, (void*)find_code,
+          (void*)answer,    (void*)meet_and_greet, factors,      &calls};
 }
 
 void launch_increment(Span span, unsigned threads, cudaStream_t stream) {

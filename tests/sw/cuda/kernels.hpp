@@ -15,7 +15,7 @@ struct Span {
 /// The host's stand-ins for the kernels and variables of kernels.cu.
 struct Symbols {
   const void *increment, *scale, *spin, *double_links, *recurse, *allocate, *store, *find_code,
-      *answer;
+      *answer, *meet_and_greet;
   const void *factors, *calls;
 };
 
