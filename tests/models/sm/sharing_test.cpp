@@ -43,7 +43,7 @@ Cycle first_start(const Outcome& outcome) {
 }
 
 /// The work-groups of `second` that start at once beside all of `first`.
-unsigned groups_beside(Job first, Job second) {
+unsigned groups_beside(Job first, const Job& second) {
   std::set<unsigned> counts;
   for (const bool fast : {false, true}) {
     first.fast = fast;
