@@ -32,7 +32,7 @@ void HangSearch::look(Cycle now, Cycle patience, std::span<Dispatch* const> laun
   }
 
   spinning_ = false;
-  const auto is_ending = [](const Dispatch* each) { return !each->endings.empty(); };
+  const auto is_ending = [](const Dispatch* each) { return each->fault || !each->endings.empty(); };
   if (!undisturbed_ || std::ranges::any_of(launches, is_ending) || !quiet_since_(*since)) return;
   for (Dispatch* const each : launches) {
     if (each->running == 0) continue;

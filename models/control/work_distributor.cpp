@@ -72,7 +72,7 @@ void WorkDistributor::start(unsigned slot) {
   launch.slot = slot;
   std::memcpy(&launch.descriptor, &registers_.at(HEDDLE_REG_DISPATCH_LAUNCH),
               sizeof launch.descriptor);
-  results_[slot] = {.started = nanoseconds(sc_core::sc_time_stamp())};
+  results_[slot] = {};
   ++registers_.at(HEDDLE_REG_JOBS);
   busy_ = true;
   to_load_.push_back(slots_[slot]);
@@ -270,7 +270,9 @@ void WorkDistributor::begin_on_sms(Dispatch& dispatch) {
 }
 
 void WorkDistributor::withdraw(Dispatch& dispatch) {
-  results_[dispatch.launch.slot].ended = nanoseconds(sc_core::sc_time_stamp());
+  Result& result = results_[dispatch.launch.slot];
+  result.ended = nanoseconds(sc_core::sc_time_stamp());
+  if (dispatch.state != State::running) result.started = result.ended;
   std::erase(active_, &dispatch);
   if (std::exchange(dispatch.state, State::ended) != State::running) return;
   for (unsigned sm = 0; sm < shape_.count; ++sm) {

@@ -109,8 +109,23 @@ void launches_ended(void) {
   }
 }
 
+/* The wait for room on the SMs does not count, so it is now for a launch that has none yet. */
+static uint64_t start_of(const struct ring* ring) {
+  uint64_t first = ring->completion.started_ns ? ring->completion.started_ns : now_ns();
+  FOR_EACH_BIT(slot, slots_of(ring)) {
+    REGISTER(DISPATCH_SLOT) = slot;
+    const uint64_t started = REGISTER(DISPATCH_STARTED);
+    if (started && started < first) first = started;
+  }
+  return first;
+}
+
 void launches_timed_out(void) {
   FOR_EACH_BIT(index, watched_rings) {
-    if (deadlines[index] <= now_ns()) launch_finish(watched[index], HEDDLE_OUTCOME_WATCHDOG);
+    struct ring* ring = watched[index];
+    if (deadlines[index] > now_ns()) continue;
+    deadlines[index] = start_of(ring) + ring->command.launch.watchdog_ns;
+    if (deadlines[index] <= now_ns()) launch_finish(ring, HEDDLE_OUTCOME_WATCHDOG);
   }
+  set_timer();
 }

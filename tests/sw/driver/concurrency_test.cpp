@@ -145,6 +145,18 @@ TEST(Sharing, EachPolicyGivesTheRoundsThatFollowFromIt) {
   EXPECT_EQ(rounds_under("priority"), std::pair(5, 2));
 }
 
+TEST(Sharing, TheWatchdogLeavesOutTheWaitForRoom) {
+  Streams rig({.settings = {{"sm.groups", "1"}}});
+  rig.queue(0, rig.describe("linger", 4), {.value = 100000});
+  heddle_set_watchdog(rig.device, 20'000);
+  const heddle_fence& brief = rig.queue(1, rig.describe("linger"), {.value = 1000});
+  const heddle_fence& endless = rig.queue(2, rig.describe("linger"), {.value = UINT32_MAX});
+  rig.finish();
+  EXPECT_EQ(brief.status, HEDDLE_OK);
+  EXPECT_EQ(endless.status, HEDDLE_ERROR_WATCHDOG);
+  EXPECT_NEAR(endless.ended_ns - endless.started_ns, 20'000, 1000);
+}
+
 struct OneAtATime : SharingPolicy {
   using SharingPolicy::SharingPolicy;
   std::optional<Choice> choose(std::span<const Candidate> candidates) override {
