@@ -9,8 +9,9 @@ add_executable(heddle-cc
   copies.cpp cuda_arguments.cpp cuda_ir.cpp debug_info.cpp defined_behaviour.cpp division.cpp
   executable.cpp files.cpp float_options.cpp front_end.cpp host_program.cpp instructions.cpp ir.cpp
   kernels.cpp launch_brackets.cpp library.cpp linker.cpp long_code.cpp loop_passes.cpp lowering.cpp
-  main.cpp memory_accesses.cpp nvcc_options.cpp optimiser.cpp options.cpp registration.cpp
-  shared_memory.cpp signed_overflow.cpp source_meaning.cpp value_flow.cpp warp_needs.cpp)
+  main.cpp managed_variables.cpp memory_accesses.cpp nvcc_options.cpp optimiser.cpp options.cpp
+  registration.cpp shared_memory.cpp signed_overflow.cpp source_meaning.cpp value_flow.cpp
+  warp_needs.cpp)
 # It uses Clang's namespace, whose names clash with LLVM's.
 set_source_files_properties(source_meaning.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The time goes in LLVM's libraries, so optimising this code harder would only slow the build.

@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "sw/compiler/cc/ir.hpp"
+#include "sw/compiler/cc/managed_variables.hpp"
 
 namespace heddle::compiler {
 
@@ -94,6 +95,7 @@ void adapt_cuda_device_code(llvm::Module& module) {
   put_parameter_buffers_on_the_stack(module);
   count_printed_values(module);
   merge_renamed_statics(module);
+  mark_managed_variables(module);
   // This list is for a linker of archives, and would make every kernel look like a child.
   removeFromUsedLists(
       module, [](Constant* used) { return used->getName() == "__clang_gpu_used_external"; });

@@ -10,6 +10,7 @@
 #include "sw/compiler/cc/executable.hpp"
 #include "sw/compiler/cc/files.hpp"
 #include "sw/compiler/cc/library.hpp"
+#include "sw/compiler/cc/managed_variables.hpp"
 #include "sw/compiler/cc/registration.hpp"
 #include "sw/compiler/client/cache.hpp"
 
@@ -126,11 +127,13 @@ class Builder {
 
   void compile_cuda(const File& input, const std::string& object) {
     std::unique_ptr<llvm::Module> device = front_end_.compile_cuda_device(input, relocatable_);
+    redirect_managed_on_device(*device);
     const std::string code = write_object(*device, BinaryKind::object);
     const std::uint64_t size = code.size();
     const TemporaryFile embedded(
         "bin", std::string(reinterpret_cast<const char*>(&size), sizeof size) + code);
     const auto host = front_end_.compile_cuda_host(input, relocatable_, embedded.path(), object);
+    redirect_managed_on_host(*host);
     arrange_registration(*host, relocatable_);
     if (relocatable_ && !all_sources_) mirror_device_symbols(*device, *host);
 

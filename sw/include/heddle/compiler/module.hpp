@@ -82,6 +82,7 @@ class Module {
   const std::vector<Kernel>& kernels() const { return kernels_; }
   /// By symbol or else by source name; null if there is none.
   const Kernel* find_kernel(std::string_view name) const;
+  const std::vector<Global>& globals() const { return globals_; }
   const Global* find_global(std::string_view name) const;
   /// The text of the user's files, by the names that the line table gives them.
   const std::map<std::string, std::string>& sources() const { return sources_; }
