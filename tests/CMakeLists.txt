@@ -37,6 +37,6 @@ heddle_add_folders(
   platforms/card platforms/presets platforms/workstation platforms/soc
   sw/tools/files sw/tools/results sw/tools/debug sw/tools/report sw/tools/launch sw/tools/command
   sw/tools/package
-  sw/compiler sw/reconvergence sw/device sw/driver sw/opencl sw/cuda
+  sw/compiler sw/reconvergence sw/device sw/driver sw/opencl sw/cuda sw/managed
   sw/benchmarks
   cases layers released timing)

@@ -67,7 +67,9 @@ Cards AddressSpace::users_of(const Device& device) const {
 }
 
 void AddressSpace::forget(const Device& device) {
-  std::erase_if(allocations_, [&](const auto& entry) { return entry.second.device == &device; });
+  std::erase_if(allocations_, [&](const auto& entry) {
+    return entry.second.device == &device && entry.second.kind != Allocation::Kind::variable;
+  });
   guests_[device.index()].reset();
   for (const Device* other : Device::booted()) {
     set_guests(*other, guests_of(*other).reset(device.index()));

@@ -15,6 +15,7 @@ struct Allocation {
   enum class Kind {
     device,
     managed,
+    variable,  ///< a `__managed__` one, which outlasts a reset
     module,
     pinned,
     registered,
@@ -37,6 +38,7 @@ struct Allocation {
   static Allocation in_vram(const runtime::Memory& memory);
 
   bool in_host_memory() const { return kind == Kind::pinned || kind == Kind::registered; }
+  bool is_managed() const { return kind == Kind::managed || kind == Kind::variable; }
   bool is_in_vram() const { return kind == Kind::device || kind == Kind::module; }
   /// Fails unless `span` bytes from `inside` lie within it.
   runtime::Region region(const void* inside, std::uint64_t span) const;

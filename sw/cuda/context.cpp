@@ -5,8 +5,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "sw/cuda/managed.hpp"
-
 namespace heddle::cuda {
 namespace {
 
@@ -86,19 +84,16 @@ void Context::forget_module(const void* code) {
   }
 }
 
-void Context::hand_back() {
-  require(streams.failure() == cudaSuccess, streams.failure());
-  take_back_managed_memory();
-}
+void Context::require_no_failure() { require(streams.failure() == cudaSuccess, streams.failure()); }
 
 void Context::query(const runtime::WaitList& commands) {
   require(std::ranges::all_of(commands, &runtime::Command::poll), cudaErrorNotReady);
-  hand_back();
+  require_no_failure();
 }
 
 void Context::wait(const runtime::WaitList& commands) {
   for (const auto& command : commands) command->wait();
-  hand_back();
+  require_no_failure();
   pool.trim(pool.release_threshold);
 }
 

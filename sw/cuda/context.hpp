@@ -29,11 +29,9 @@ class Context {
   /// The program is unloading this device code.
   static void forget_module(const void* code);
 
-  /// Call it when the program has learnt that some work has ended. Fails if a kernel has faulted.
-  void hand_back();
-  /// Waits for the commands, then hands back.
+  /// Waits for the commands. This and the next fail if a kernel has faulted.
   void wait(const runtime::WaitList& commands);
-  /// Runs the cards a little, then hands back or fails with cudaErrorNotReady.
+  /// Runs the cards a little, and fails with cudaErrorNotReady unless the commands have ended.
   void query(const runtime::WaitList& commands);
   void synchronize() { wait(streams.unfinished()); }
 
@@ -46,6 +44,7 @@ class Context {
 
  private:
   explicit Context(runtime::Device& device) : device(device) {}
+  void require_no_failure();
 };
 
 /// The place for the next command of any device's stream.

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "sw/cuda/context.hpp"
-#include "sw/cuda/managed.hpp"
 #include "sw/cuda/registry.hpp"
 
 namespace heddle::cuda {
@@ -49,7 +48,6 @@ Placed place(const Side& side, const Extent& extent, bool must_be_on_device) {
   if (allocation != nullptr) {
     if (allocation->is_in_vram()) Context::of(*allocation->device);
     placed = {allocation->region(side.pointer, span), allocation->in_host_memory(), false};
-    if (allocation->kind == Allocation::Kind::managed) lend_managed_memory();
     // Where the program's own memory lies within a page varies between runs, and would move times.
     if (allocation->kind == Allocation::Kind::registered) {
       placed.region = runtime::Memory::pin(side.pointer, span)->at();

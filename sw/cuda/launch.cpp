@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "sw/cuda/context.hpp"
-#include "sw/cuda/managed.hpp"
 #include "sw/cuda/registry.hpp"
 #include "sw/runtime/device.hpp"
 
@@ -75,7 +74,6 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
                               .group_size = {block.x, block.y, block.z},
                               .dynamic_shared_bytes = shared_bytes};
     invocation.check_within_advertised_limits(shape);
-    lend_managed_memory();
     const Turn turn = context.streams.next_in(stream);
     turn.queue.launch(invocation, shape, turn.after);
     runtime::flush();

@@ -1,4 +1,5 @@
 #include "sw/cuda/context.hpp"
+#include "sw/cuda/managed.hpp"
 #include "sw/runtime/device.hpp"
 
 namespace heddle::cuda {
@@ -159,9 +160,9 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
     if (is_in_reach(*allocation)) {
       attributes->devicePointer = reinterpret_cast<void*>(allocation->region(pointer, 1).address);
     }
-    attributes->type = allocation->kind == Kind::managed ? cudaMemoryTypeManaged
-                       : allocation->in_host_memory()    ? cudaMemoryTypeHost
-                                                         : cudaMemoryTypeDevice;
+    attributes->type = allocation->is_managed()       ? cudaMemoryTypeManaged
+                       : allocation->in_host_memory() ? cudaMemoryTypeHost
+                                                      : cudaMemoryTypeDevice;
     if (attributes->type != cudaMemoryTypeDevice) {
       attributes->hostPointer = const_cast<void*>(pointer);
     }
@@ -172,6 +173,7 @@ cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
   return call([&] {
     const runtime::Device& device = current_card();
     give(total_bytes, device.limits().vram_bytes);
-    give(free_bytes, *total_bytes - heddle_allocated_bytes(device.driver()));
+    give(free_bytes,
+         *total_bytes - heddle_allocated_bytes(device.driver()) - managed_bytes_on(device));
   });
 }

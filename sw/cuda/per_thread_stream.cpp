@@ -16,6 +16,9 @@ IN_OWN_STREAM(cudaFreeAsync, (void* pointer, cudaStream_t stream), pointer, stre
 IN_OWN_STREAM(cudaMemPrefetchAsync,
               (const void* pointer, size_t bytes, int device, cudaStream_t stream), pointer, bytes,
               device, stream)
+IN_OWN_STREAM(cudaStreamAttachMemAsync,
+              (cudaStream_t stream, void* pointer, size_t bytes, unsigned flags), stream, pointer,
+              bytes, flags)
 IN_OWN_STREAM(cudaMemcpy, (void* to, const void* from, size_t bytes, cudaMemcpyKind kind), to, from,
               bytes, kind)
 IN_OWN_STREAM(cudaMemcpyAsync,

@@ -39,6 +39,7 @@ cudaDeviceProp properties_of(int ordinal) {
   card.maxThreadsPerMultiProcessor = limits.warps * limits.warp_size;
   card.maxBlocksPerMultiProcessor = limits.groups;
   card.deviceOverlap = card.canMapHostMemory = card.unifiedAddressing = card.managedMemory = 1;
+  card.concurrentManagedAccess = 1;
   card.concurrentKernels = card.streamPrioritiesSupported = 1;
   card.asyncEngineCount = 2;
   card.pciBusID = device.pci_place().bus;

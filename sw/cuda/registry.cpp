@@ -2,12 +2,14 @@
 
 #include <dlfcn.h>
 
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "sw/cuda/context.hpp"
+#include "sw/cuda/managed_variables.hpp"
 #include "sw/runtime/device.hpp"
 #include "sw/runtime/error.hpp"
 
@@ -57,6 +59,7 @@ void add_name(void** handle, const void* stand_in, const char* symbol) {
 void forget(const Code* code) {
   std::erase_if(names(), [&](const auto& name) { return name.second.code == code; });
   Context::forget_module(code);
+  forget_managed_variables(code);
 }
 
 Name find_name(const void* stand_in, cudaError_t if_unknown) {
@@ -85,7 +88,9 @@ std::shared_ptr<const runtime::Module> load(const Code* code) {
     }
     // Another thread may have loaded it during the compilation.
     if (Context& context = Context::current(); !context.modules.contains(code)) {
-      const auto module = std::make_shared<const runtime::Module>(context.device, result.binary);
+      const auto module = place_managed_variables(
+          code, context.device,
+          std::make_shared<const runtime::Module>(context.device, result.binary));
       const std::uint64_t base = module->placement().base;
       AddressSpace::instance().add({Allocation::Kind::module,
                                     base,
@@ -109,6 +114,12 @@ runtime::Invocation find_kernel(const void* stub) {
 }
 
 Variable find_variable(const void* shadow) {
+  // A managed variable stands for itself.
+  const Allocation* managed = AddressSpace::instance().find(shadow);
+  if (managed != nullptr && managed->kind == Allocation::Kind::variable &&
+      managed->pointer == reinterpret_cast<std::uintptr_t>(shadow)) {
+    return {reinterpret_cast<char*>(managed->pointer), managed->bytes};
+  }
   const Name name = find_name(shadow, cudaErrorInvalidSymbol);
   const auto module = load(name.code);
   const compiler::Global* global = module->contents().find_global(name.symbol);
@@ -155,6 +166,22 @@ void __cudaRegisterFunction(void** handle, const char* stub, char*, const char* 
 void __cudaRegisterVar(void** handle, char* shadow, char*, const char* symbol, int, size_t, int,
                        int) {
   add_name(handle, shadow, symbol);
+}
+
+// heddle-cc has the host call this at its first use of a `__managed__` variable.
+void* __cudaManagedAddress(const void* shadow) {
+  const heddle::runtime::Lock lock;
+  void* address = nullptr;
+  const cudaError_t error = attempt([&] {
+    const Name name = find_name(shadow, cudaErrorInvalidSymbol);
+    if (find_managed_variable(name.code, name.symbol) == nullptr) load(name.code);
+    address = find_managed_variable(name.code, name.symbol);
+    require(address != nullptr, cudaErrorInvalidSymbol);
+  });
+  if (error == cudaSuccess) return address;
+  heddle::runtime::warn(std::string("cannot use a __managed__ variable: ") +
+                        cudaGetErrorString(error));
+  std::abort();
 }
 
 void __cudaUnregisterFatBinary(void** handle) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "sw/cuda/context.hpp"
-#include "sw/cuda/managed.hpp"
 #include "sw/runtime/callbacks.hpp"
 
 namespace heddle::cuda {
@@ -98,10 +97,9 @@ void add_host_step(cudaStream_t stream, std::function<void(cudaError_t)> functio
   turn.queue.marker({gate});
   ++pending_host_steps;
   reached->when_ended([&device = turn.queue.device(), gate, function = std::move(function)] {
-    const cudaError_t status = attempt([&] { Context::of(device).hand_back(); });
+    const cudaError_t status = attempt([&] { Context::of(device); });
     runtime::Callbacks::instance().add([function, status] { function(status); },
                                        [gate] {
-                                         attempt(lend_managed_memory);
                                          --pending_host_steps;
                                          gate->open(true);
                                        });

@@ -241,10 +241,11 @@ static void review_loans(void* context, struct heddle_device* device) {
 }
 
 static bool evict_for_buffer(void* context, struct heddle_device* device, uint64_t bytes) {
+  (void)device;
+  (void)bytes;
   struct heddle_managed_card* card = context;
   struct heddle_managed* space = card->space;
-  const uint64_t free_at_most = heddle_limits(device)->vram_bytes - heddle_allocated_bytes(device);
-  if (space->migrating || bytes > free_at_most) return false;
+  if (space->migrating) return false;
   heddle_begin_migration(space, HEDDLE_MIGRATION_ALLOCATION);
   const enum heddle_status status = heddle_evict_chunk(space, (unsigned)(card - space->cards));
   heddle_end_migration(space);

@@ -20,8 +20,6 @@ void Command::wait() const { Dispatcher::instance().wait(*this); }
 
 void Command::wait_unless_gated() const { Dispatcher::instance().run_until(*this); }
 
-void Command::wait_exclusively() const { Dispatcher::instance().run_exclusively_until(*this); }
-
 bool Command::poll() const {
   if (!ended()) Dispatcher::instance().poll();
   return ended();

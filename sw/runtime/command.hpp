@@ -45,8 +45,6 @@ class Command {
   void wait() const;
   /// Like wait(), but gives up once the cards have nothing left to do.
   void wait_unless_gated() const;
-  /// Like wait_unless_gated(), but no callback or other thread runs meanwhile.
-  void wait_exclusively() const;
   /// Runs the cards for one fixed slice, unless this has ended, and says whether it has by then.
   bool poll() const;
   /// For a callback that the program may wait for. `work` is deferred (lock.hpp) at the end.

@@ -95,10 +95,6 @@ void Dispatcher::run_until(const Command& command) {
   while (!command.ended() && (move_on() || Callbacks::instance().settle())) continue;
 }
 
-void Dispatcher::run_exclusively_until(const Command& command) {
-  while (!command.ended() && in_flight_ != 0) step(wait_slice_ns, while_host_waits);
-}
-
 bool Dispatcher::end_a_command() {
   const std::uint64_t before = retired_;
   while (retired_ == before && in_flight_ != 0) step(wait_slice_ns, while_host_waits);

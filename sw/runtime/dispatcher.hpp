@@ -21,7 +21,6 @@ class Dispatcher {
   void flush();
   void wait(const Command& command);
   void run_until(const Command& command);
-  void run_exclusively_until(const Command& command);
   bool end_a_command();
   void poll();
 

@@ -32,16 +32,18 @@ std::vector<std::uintptr_t> present_pages(std::span<const std::byte> mapping) {
 
 }  // namespace
 
-PageVisits::Clock::duration PageVisits::longest_stay(std::span<std::byte> mapping) {
+PageVisits::Visits PageVisits::look_at(std::span<std::byte> mapping) {
   const Clock::time_point now = Clock::now();
-  Clock::time_point earliest = now;
+  Visits visits;
   if (!watched_.insert(mapping.data()).second) {
     for (const std::uintptr_t page : present_pages(mapping)) {
-      earliest = std::min(earliest, first_visits_.try_emplace(page, now).first->second);
+      const Clock::time_point first = first_visits_.try_emplace(page, now).first->second;
+      visits.longest_stay = std::max(visits.longest_stay, now - first);
+      ++visits.pages;
     }
   }
   madvise(mapping.data(), mapping.size(), MADV_DONTNEED);
-  return now - earliest;
+  return visits;
 }
 
 }  // namespace heddle::runtime

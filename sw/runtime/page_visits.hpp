@@ -16,9 +16,15 @@ class PageVisits {
  public:
   using Clock = std::chrono::steady_clock;
 
-  /// Call it again and again. Gives the longest time since the first visit of any page of `mapping`
-  /// that the program has visited since the last call.
-  Clock::duration longest_stay(std::span<std::byte> mapping);
+  struct Visits {
+    std::size_t pages = 0;
+    /// The longest time since the first visit of any of them.
+    Clock::duration longest_stay{};
+  };
+
+  /// Call it again and again. Gives the pages of `mapping` that the program has visited since the
+  /// last call.
+  Visits look_at(std::span<std::byte> mapping);
 
  private:
   std::set<const std::byte*> watched_;

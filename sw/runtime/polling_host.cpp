@@ -10,6 +10,7 @@
 #include "sw/runtime/device.hpp"
 #include "sw/runtime/dispatcher.hpp"
 #include "sw/runtime/lock.hpp"
+#include "sw/runtime/managed_memory.hpp"
 #include "sw/runtime/memory.hpp"
 #include "sw/runtime/page_visits.hpp"
 
@@ -19,6 +20,9 @@ namespace {
 constexpr std::chrono::milliseconds look_interval{100};
 /// A program that has waited this long is not just busy with something else.
 constexpr std::chrono::seconds long_wait{1};
+constexpr std::chrono::seconds endless_wait{10};
+/// Linux maps up to 16 pages around one that is read, so these are a few flags.
+constexpr std::size_t most_polled_pages = 64;
 
 bool exiting = false;
 
@@ -34,20 +38,31 @@ class Standstill {
     const Dispatcher::Outlook outlook = Dispatcher::instance().outlook();
     const bool is_long = PageVisits::Clock::now() - start_ >= long_wait;
     if (outlook.calls_back && is_long) return true;
+    if (polls_managed_memory(outlook)) return true;
     return std::ranges::any_of(Memory::pollable(), [&](const Memory* memory) {
-      if (!may_change(*memory, outlook)) return false;
+      const std::span range(memory->host(), memory->bytes());
+      const bool for_kernels = memory->use() == Memory::Use::kernels;
+      if (!(for_kernels && outlook.launches) && !is_copied_to(range, outlook)) return false;
       // Nothing shows whether the program reads pages of its own.
       if (!memory->owns_host()) return is_long;
-      return visits_.longest_stay({memory->host(), memory->bytes()}) >= long_wait;
+      return visits_.look_at(range).longest_stay >= long_wait;
     });
   }
 
  private:
-  static bool may_change(const Memory& memory, const Dispatcher::Outlook& outlook) {
-    const auto written = outlook.host_destinations.lower_bound(memory.host());
-    return (outlook.launches && memory.use() == Memory::Use::kernels) ||
-           (written != outlook.host_destinations.end() &&
-            *written < memory.host() + memory.bytes());
+  static bool is_copied_to(std::span<std::byte> range, const Dispatcher::Outlook& outlook) {
+    const auto written = outlook.host_destinations.lower_bound(range.data());
+    return written != outlook.host_destinations.end() && *written < range.data() + range.size();
+  }
+
+  /// Programs also compute in managed memory while a kernel is queued, but over many pages.
+  bool polls_managed_memory(const Dispatcher::Outlook& outlook) {
+    const ManagedMemory* memory = ManagedMemory::existing();
+    if (memory == nullptr) return false;
+    const std::span view = memory->program_view();
+    if (!outlook.launches && !is_copied_to(view, outlook)) return false;
+    const PageVisits::Visits visits = visits_.look_at(view);
+    return visits.longest_stay >= (visits.pages <= most_polled_pages ? long_wait : endless_wait);
   }
 
   std::uint64_t simulated_ns_ = Device::now_ns();

@@ -29,7 +29,8 @@
 #endif
 
 #define __HEDDLE_UNSUPPORTED(what) __attribute__((unavailable("Heddle does not support " what)))
-#define __managed__ __device__ __HEDDLE_UNSUPPORTED("__managed__ variables")
+/* heddle cc knows these variables by the section. */
+#define __managed__ __HEDDLE_CUDA_ATTRIBUTE(device, section("heddle.managed"))
 
 #define __HEDDLE_DEVICE static __device__ __forceinline__
 #define __HEDDLE_BOTH static __host__ __device__ __forceinline__

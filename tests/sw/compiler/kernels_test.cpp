@@ -235,10 +235,8 @@ TEST(Kernels, WhatCudaHasAndTheCardLacksIsRefusedByName) {
               HasSubstr("k.cu:2:23: error: Heddle does not support inline PTX"));
   const std::string log = refusal({"k.cu", R"(
     texture<float, 2> image;
-    __managed__ int both;
-    __global__ void k() { throw both; })"});
+    __global__ void k() { throw 1; })"});
   EXPECT_THAT(log, HasSubstr("does not support textures"));
-  EXPECT_THAT(log, HasSubstr("does not support __managed__"));
   EXPECT_THAT(refusal({"k.cu", "__global__ void k() { throw 1; }"}),
               HasSubstr("cannot use 'throw'"));
 }

@@ -89,9 +89,6 @@ TEST(Cuda, KernelsTakePinnedPointersAsTheyAre) {
 }
 
 TEST(Cuda, ManagedMemoryKeepsPointersAndBothSidesChanges) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "AddressSanitizer reserves the card's addresses";
-#endif
   Link* links = nullptr;
   ASSERT_OK(cudaMallocManaged(&links, 3 * sizeof(Link)));
   links[0] = {&links[1], 1};
