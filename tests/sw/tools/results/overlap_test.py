@@ -49,7 +49,8 @@ class Streams(SceneTest):
         self.assertLess(short["start_ns"] + short["ns"], long["start_ns"] + long["ns"])
         self.assertEqual([(k["number"], k["card"]) for k in (long, short)], [(1, 0), (2, 0)])
         self.assertEqual(len({entry["stream"] for entry in [long, short, *stats["transfers"]]}), 4)
-        self.assertAlmostEqual(long["warp_instructions"] / short["warp_instructions"], 10, delta=0.1)
+        ratio = long["warp_instructions"] / short["warp_instructions"]
+        self.assertAlmostEqual(ratio, 10, delta=0.1)
         (profile,) = stats["profiles"]
         self.assertEqual(
             sum(instruction["issues"] for instruction in profile["instructions"]),
