@@ -1,10 +1,10 @@
 #include "sw/tools/debug/common_memory.hpp"
 
+#include <algorithm>
+
 #include "heddle/abi/abi.h"
 #include "heddle/card/card.hpp"
-#include "models/control/control_block.hpp"
 #include "models/cpu/core.hpp"
-#include "models/support/plain_payload.hpp"
 
 namespace heddle::gdb {
 
@@ -21,15 +21,12 @@ bool CommonMemory::access(Direction direction, std::uint64_t address,
   if (address < HEDDLE_VRAM_BASE) {
     return host != nullptr && access_as(*host, direction, address, bytes);
   }
-  const bool on_host = HEDDLE_IS_HOST(address);
-  if (!on_host && !HEDDLE_IS_VRAM(address)) return false;
-  PlainPayload payload(
-      direction == Direction::read ? tlm::TLM_READ_COMMAND : tlm::TLM_WRITE_COMMAND,
-      on_host ? HEDDLE_BUS_ADDRESS(address) : HEDDLE_VRAM_OFFSET(address), bytes.data(),
-      bytes.size());
-  ControlBlock& control =
-      (on_host ? own : *cards[HEDDLE_CARD_OF(address) % cards.size()]).control();
-  return (on_host ? control.dma : control.vram)->transport_dbg(payload) == bytes.size();
+  const auto reaches = [&](Card* card) {
+    return card->debug_access(
+        direction == Direction::read ? tlm::TLM_READ_COMMAND : tlm::TLM_WRITE_COMMAND, address,
+        bytes);
+  };
+  return reaches(&own) || std::ranges::any_of(cards, reaches);
 }
 
 }  // namespace heddle::gdb

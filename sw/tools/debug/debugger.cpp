@@ -282,6 +282,7 @@ Debugger::Debugger(Context& context, Card& card, const DebuggerOptions& options)
 Debugger::Debugger(const std::vector<Context*>& contexts, std::deque<Card>& cards,
                    const DebuggerOptions& options) {
   std::vector<Card*> places;
+  places.reserve(cards.size());
   for (Card& card : cards) places.push_back(&card);
   if (options.port != 0) parts_ = std::make_unique<Parts>(contexts, std::move(places), options);
 }

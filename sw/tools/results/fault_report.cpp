@@ -27,7 +27,8 @@ Wording wording_of(heddle_fault_kind kind) {
     case HEDDLE_FAULT_MISALIGNED_VECTOR:
       return {"misaligned_vector", "misaligned vector", true};
     case HEDDLE_FAULT_HOST_ATOMIC:
-      return {"host_atomic", "atomic on host memory, which the link cannot carry", true};
+      return {"host_atomic", "atomic on memory across the link that carries out no AtomicOps",
+              true};
     case HEDDLE_FAULT_ILLEGAL_INSTRUCTION:
       return {"illegal_instruction", "illegal instruction"};
     case HEDDLE_FAULT_STACK_OVERFLOW:

@@ -82,7 +82,7 @@ void Timeline::Tracks::issued(const Issue& issue) {
 
 std::string Timeline::process_name(const Track& track) const {
   const bool is_alone = cards_.size() == 1;
-  const std::string card = is_alone ? "card" : fmt::format("card {}", track.card);
+  std::string card = is_alone ? "card" : fmt::format("card {}", track.card);
   if (track.unit == 0) return card;
   return fmt::format("{}SM {}", is_alone ? "" : card + ", ", track.unit - 1);
 }

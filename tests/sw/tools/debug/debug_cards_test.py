@@ -37,8 +37,9 @@ class Overlap(debug_test.DebugTest):
         self.assertRegex(output, r"\* .*\(card 1, SM 0, running\)")
 
     def test_any_thread_reads_managed_memory_and_a_peers(self):
-        value = "print **(int**)0x10000008"
-        output = self.session("managed", 2, "tbreak gather", "continue", value, "continue")
+        first = "print **(int**)0x10000000"
+        output = self.session("managed", 2, "tbreak count", "continue", first, "continue")
         self.assert_values(output, 0x01010101)
-        output = self.session("peer_loads", 2, "tbreak gather", "continue", value, "continue")
+        second = "print **(int**)0x10000008"
+        output = self.session("peer_loads", 2, "tbreak gather", "continue", second, "continue")
         self.assert_values(output, 0x02020202)

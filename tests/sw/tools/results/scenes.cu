@@ -91,6 +91,7 @@ void managed() {
   cudaMallocManaged(&values, copy_bytes);
   std::memset(values, 1, copy_bytes);
   gather<<<16, 256>>>(cards[0].buffers[0], values);
+  count<<<1, 32>>>(values, 1);
 }
 
 void endless() {
