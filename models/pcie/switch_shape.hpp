@@ -48,6 +48,7 @@ struct SwitchCounters {
                        "What the card wrote to its peers"};
   Counter peer_read{all, "switch.peer_bytes_read", "bytes",
                     "What the card read from its peers, also by AtomicOps"};
+  TimeCounter peer_busy{all, "switch.peer_busy_ns", "Time that the data of both took on a link"};
   TimeCounter peer_waited{all, "switch.peer_wait_ns",
                           "Time that its writes waited for a peer's link, summed"};
   Counter unsupported{all, "switch.unsupported_requests", "accesses",

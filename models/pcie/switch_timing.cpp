@@ -101,6 +101,7 @@ void SwitchTiming::to_peer(Target& target, SwitchCounters& counters, Payload& pa
 
   const Charge charge(counters.all, payer_of(payload));
   (writes ? counters.peer_written : counters.peer_read) += payload.get_data_length();
+  counters.peer_busy += passage.wire_time;
   if (writes) {
     passage.held += end - crossed;
     counters.peer_waited += end - crossed;

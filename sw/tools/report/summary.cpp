@@ -130,9 +130,9 @@ std::string links_text(const json::object& statistics) {
   const double between_peers = number(all.as_object(), "switch.peer_bytes_written") +
                                number(all.as_object(), "switch.peer_bytes_read");
   return text +
-         row("switch", fmt::format("from the host {}, to the host {}; {} between cards",
+         row("switch", fmt::format("from the host {}, to the host {}; between cards {} in {}",
                                    way(all, "switch", "from_host"), way(all, "switch", "to_host"),
-                                   bytes_text(between_peers)));
+                                   bytes_text(between_peers), time_text(number(all.as_object(), "switch.peer_busy_ns"))));
 }
 
 }  // namespace

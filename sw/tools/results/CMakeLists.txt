@@ -1,7 +1,7 @@
 # What the command and a run exchange. It is apart, so that reports can be made without SystemC.
 heddle_library(run_files
   SOURCES kernel_elf.cpp run_folder.cpp run_options.cpp
-  USES heddle::files heddle::presets
+  USES heddle::files heddle::isa heddle::presets
   PRIVATE Boost::json)
 
 heddle_library(results

@@ -149,6 +149,8 @@ TEST(SwitchTiming, PairsOfPeersLeaveEachOtherAndTheUpstreamLinkAlone) {
   EXPECT_EQ(bench.count(0, "pcie.bytes_to_device"), bursts * burst_bytes);
   EXPECT_EQ(bench.count(2, "switch.peer_bytes_read"), bursts * burst_bytes);
   EXPECT_EQ(bench.count(3, "pcie.bytes_to_host"), bursts * burst_bytes);
+  EXPECT_NEAR(bench.count(0, "switch.peer_busy_ns") / write_ns, 1, 1e-4);
+  EXPECT_NEAR(bench.count(2, "switch.peer_busy_ns") / read_ns, 1, 1e-4);
   EXPECT_EQ(bench.count(0, "switch.peer_wait_ns"), 0);
   for (unsigned card = 0; card < 4; ++card) {
     EXPECT_EQ(bench.count(card, "switch.busy_ns_to_host"), 0);

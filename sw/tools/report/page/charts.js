@@ -189,7 +189,9 @@ function addTimeline(parent, run, title, length) {
   const kernels = distinct(bars.filter((bar) => bar.kind === "kernels").map((bar) => bar.name));
   const series = (label, backgroundColor, own) => ({
     label: shortened(label, 32), backgroundColor, grouped: false, minBarLength: 1, borderSkipped: false,
-    borderColor: "#fff", borderWidth: bars.length < 200 ? {left: 0.5, right: 0.5} : 0,
+    borderColor: "#fff",
+    // A border would hide a thin bar.
+    borderWidth: own.map((bar) => (bar.to - bar.from > length / 300 ? {left: 0.5, right: 0.5} : 0)),
     data: own.map((bar) => ({x: [(bar.from - start) / divisor, (bar.to - start) / divisor], y: spaced(bar.row), bar})),
   });
   const datasets = [

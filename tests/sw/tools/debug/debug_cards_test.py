@@ -18,9 +18,10 @@ class Overlap(debug_test.DebugTest):
         rounds = "*(int*)0x10000008"
         output = self.session(
             "streams", 1, "set language c", f"break count if {rounds} == 2000", "continue",
-            "info threads", f"print {rounds}", "thread 2", f"print {rounds}", "delete", "continue",
+            "info threads", f"print {rounds}", "thread 3", f"print {rounds}", "delete", "continue",
         )
-        self.assertEqual(re.findall(r"\(launch (\d), SM \d, running\)", output), ["1", "2"], output)
+        launches = re.findall(r"\(launch (\d), SM \d, running\)", output)
+        self.assertCountEqual(launches, ["1", "2"], output)
         self.assert_values(output, 2000, 20000)
 
     def test_each_card_has_its_control_core_and_meets_the_breakpoint(self):

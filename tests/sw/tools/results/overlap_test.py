@@ -125,12 +125,30 @@ class Cards(SceneTest):
         self.assertLess(stats["counters"]["switch.bytes_to_host"], MEBIBYTE / 10)
         self.assertIn("Copies between cards saturate a card's link", summary)
 
-    def test_a_kernel_that_reads_its_peer_is_link_bound(self):
-        stats, _ = self.play("peer_loads", cards=2)
+    def test_a_kernel_that_reads_its_peer_is_bound_by_a_narrow_link(self):
+        stats, _ = self.play("peer_loads", "--set", "pcie.lanes=4", cards=2)
         (launch,) = stats["kernels"]
         self.assertEqual(launch["counters"]["switch.peer_bytes_read"], MEBIBYTE)
         self.assertEqual(launch["counters"]["pcie.bytes_to_device"], MEBIBYTE)
         self.assertRegex(stats["profiles"][0]["verdict"], "link-bound: the link into the card")
+
+    def test_on_a_wide_link_it_waits_for_the_latency(self):
+        stats, _ = self.play("peer_loads", cards=2)
+        # Each of the 128 resident warps has one load under way, over two links and back.
+        round_trip = 2 * (2 * 450 + 100)
+        self.assertAlmostEqual(stats["kernels"][0]["ns"] / (64 * round_trip), 1.2, delta=0.2)
+        self.assertIn("sends 8192 accesses across the link", stats["profiles"][0]["verdict"])
+
+    def test_the_links_counters_account_for_the_stencils_halos(self):
+        stencil = ("--mode", "fast", "--", BUILD / "benchmarks/cuda_stencil", "256")
+        stats, _ = self.simulate("--set", "system.cards=4", *stencil)
+        # In each of 8 steps, a row of 4 packets goes to each neighbour.
+        for card, neighbours in zip(stats["cards"], (1, 2, 2, 1), strict=True):
+            packets = 8 * 4 * neighbours
+            counters = card["counters"]
+            self.assertEqual(counters["switch.peer_bytes_written"], packets * 256)
+            on_the_wire = packets * 280 * BYTE_NS
+            self.assertAlmostEqual(counters["switch.peer_busy_ns"], on_the_wire, delta=1)
 
     def test_launches_are_numbered_over_all_cards(self):
         stats, _ = self.play("launches", "--timed-from", "4", cards=2)
@@ -143,7 +161,7 @@ class Cards(SceneTest):
 
     def test_a_fault_names_its_card(self):
         stats, report = self.play("fault", cards=3, status=3)
-        self.assertRegex(report, r"::count \(launch 2\) on card 1: store")
+        self.assertRegex(report, r"::mark \(launch 2\) on card 1: store")
         self.assertEqual([(f["launch"], f["card"]) for f in stats["faults"]], [(2, 1)])
         self.assertEqual(
             [k["status"] for k in stats["kernels"]], ["finished", "faulted", "finished"]

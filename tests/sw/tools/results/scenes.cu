@@ -3,10 +3,6 @@
 #include <cstring>
 #include <vector>
 
-namespace {
-
-constexpr size_t copy_bytes = 1 << 20;
-
 __global__ void count(int* out, int rounds) {
   int value = threadIdx.x;
   for (int round = 0; round < rounds; ++round) value = value * value + round;
@@ -17,6 +13,12 @@ __global__ void gather(int* out, const int* in) {
   const int id = blockIdx.x * blockDim.x + threadIdx.x;
   out[id] = in[id];
 }
+
+namespace {
+
+constexpr size_t copy_bytes = 1 << 20;
+
+__global__ void mark(int* out) { *out = 1; }
 
 struct Card {
   int* host;
@@ -65,7 +67,6 @@ void launches() {
 }
 
 void peer_copy() {
-  cudaSetDevice(0);
   cudaDeviceEnablePeerAccess(1, 0);
   cudaMemcpyPeer(cards[1].buffers[0], 1, cards[0].buffers[0], 0, copy_bytes);
 }
@@ -81,7 +82,7 @@ void peer_loads() {
 
 void fault() {
   on_each_card([](Card& card, int index) {
-    count<<<1, 32>>>(index == 1 ? nullptr : card.buffers[0], 100);
+    mark<<<1, 32>>>(index == 1 ? nullptr : card.buffers[0]);
     cudaDeviceSynchronize();
   });
 }
@@ -113,6 +114,7 @@ int main(int, char** arguments) {
     for (int*& buffer : card.buffers) cudaMalloc(&buffer, 2 * copy_bytes);
     for (cudaStream_t& stream : card.streams) cudaStreamCreate(&stream);
   });
+  cudaSetDevice(0);
   const struct {
     const char* name;
     void (*play)();
