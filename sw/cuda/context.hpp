@@ -23,7 +23,7 @@ class Context {
 
   /// Those that exist, faulted or not, in the order of their cards.
   static std::vector<Context*> all();
-  /// The latest command of each stream of these cards that has one still to end.
+  /// Streams::unfinished(), for each of these cards.
   static runtime::WaitList unfinished_on(runtime::Cards cards);
   static void reset(runtime::Device& device);
   /// The program is unloading this device code.

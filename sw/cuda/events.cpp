@@ -3,7 +3,7 @@
 namespace heddle::cuda {
 namespace {
 
-/// Empty unless it has been recorded.
+/// Empty if it stands for no work.
 runtime::WaitList work_of(cudaEvent_t event) {
   Context::of(event);
   return event->recorded ? runtime::WaitList{event->recorded} : runtime::WaitList{};
@@ -44,7 +44,13 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return call([&] {
     require(&Context::of(event) == &Context::of(stream), cudaErrorInvalidResourceHandle);
     const Turn turn = turn_in(stream);
-    event->recorded = turn.queue.marker(turn.after);
+    const runtime::WaitList work = turn.work_so_far();
+    if (event->timed || work.size() > 1) {
+      event->recorded = turn.queue.marker(turn.after);
+    } else {
+      // It needs no time stamp, and so no command of its own.
+      event->recorded = work.empty() ? nullptr : work.front();
+    }
     runtime::flush();
   });
 }
@@ -52,9 +58,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
   return call([&] {
     require(flags == 0);
-    runtime::WaitList recorded = work_of(event);
-    const Turn turn = turn_in(stream);
-    if (!recorded.empty() && !recorded.front()->ended()) turn.queue.marker(std::move(recorded));
+    turn_in(stream).queue.follow(work_of(event));
   });
 }
 

@@ -41,7 +41,7 @@ Allocation Pool::take(std::uint64_t bytes, const Turn& turn) {
   if (ready != kept_.end()) return reuse(ready, bytes);
   const auto busy = kept_.lower_bound(bytes);
   if (busy == kept_.end()) return adopt(allocate_outside(bytes));
-  turn.queue.marker(busy->second.last_uses);
+  turn.queue.follow(busy->second.last_uses);
   return reuse(busy, bytes);
 }
 

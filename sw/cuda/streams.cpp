@@ -1,6 +1,7 @@
 #include "sw/cuda/streams.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "sw/cuda/context.hpp"
 #include "sw/runtime/callbacks.hpp"
@@ -15,11 +16,15 @@ runtime::Queue queue_for(runtime::Device& device, std::uint32_t stream, int prio
   return runtime::Queue(device, {.stream = stream, .priority = -priority, .heeds_failures = false});
 }
 
+void add_work(const runtime::Queue& queue, runtime::WaitList& commands) {
+  std::ranges::move(queue.unfinished(), std::back_inserter(commands));
+}
+
 }  // namespace
 
 runtime::WaitList Turn::work_so_far() const {
   runtime::WaitList commands = after;
-  if (queue.last()) commands.push_back(queue.last());
+  add_work(queue, commands);
   return commands;
 }
 
@@ -61,18 +66,14 @@ Turn Streams::next_in(cudaStream_t handle) {
   Turn turn{stream.queue, {}};
   for (const CUstream_st& other : streams_) {
     const bool one_is_default = (&stream == &streams_.front()) != (&other == &streams_.front());
-    if (one_is_default && stream.blocking && other.blocking && other.queue.last()) {
-      turn.after.push_back(other.queue.last());
-    }
+    if (one_is_default && stream.blocking && other.blocking) add_work(other.queue, turn.after);
   }
   return turn;
 }
 
 runtime::WaitList Streams::unfinished() const {
   runtime::WaitList commands;
-  for (const CUstream_st& stream : streams_) {
-    if (stream.queue.last()) commands.push_back(stream.queue.last());
-  }
+  for (const CUstream_st& stream : streams_) add_work(stream.queue, commands);
   return commands;
 }
 
@@ -81,7 +82,8 @@ cudaError_t Streams::failure() {
     const auto failed = stream.queue.take_failure();
     if (failed && failure_ == cudaSuccess) failure_ = error_of(*failed);
   }
-  streams_.remove_if([](const auto& stream) { return stream.destroyed && !stream.queue.last(); });
+  streams_.remove_if(
+      [](const auto& stream) { return stream.destroyed && stream.queue.unfinished().empty(); });
   return failure_;
 }
 

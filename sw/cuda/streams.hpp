@@ -60,7 +60,7 @@ class Streams {
   void destroy(cudaStream_t handle);
   /// Keeps the default stream's order with the blocking ones.
   Turn next_in(cudaStream_t handle);
-  /// The latest command of each stream that has one still to end.
+  /// All that a new command in every stream would wait for.
   runtime::WaitList unfinished() const;
   /// The first failure on the card. As on NVIDIA's cards, it lasts until the device is reset.
   cudaError_t failure();

@@ -24,6 +24,7 @@ constexpr std::size_t most_queued_commands = 1024;
 
 /// How long a kernel may spin before it counts as hung, by what the host is doing.
 constexpr std::uint32_t while_host_waits = 0;
+constexpr std::uint32_t while_host_holds_commands = 1'000'000;
 constexpr std::uint32_t while_host_queries = 10'000'000;
 constexpr std::uint32_t while_host_works = 1'000'000'000;
 
@@ -45,7 +46,7 @@ Dispatcher& Dispatcher::instance() {
 }
 
 void Dispatcher::add(const std::shared_ptr<Backlog>& backlog, const CommandPtr& command) {
-  while (!advancing_ && backlog->commands().size() >= most_queued_commands &&
+  while (advancing_ == 0 && backlog->commands().size() >= most_queued_commands &&
          backlog->busy_device() != nullptr) {
     end_a_command();
   }
@@ -54,7 +55,7 @@ void Dispatcher::add(const std::shared_ptr<Backlog>& backlog, const CommandPtr& 
   if (backlog->commands().empty()) newcomers_.push_back(backlog);
   backlog->add(command);
   has_new_commands_ = true;
-  if (!advancing_) advance();
+  if (advancing_ == 0) advance();
 }
 
 void Dispatcher::open(Command& gate, bool succeeded) {
@@ -149,7 +150,10 @@ void Dispatcher::step(std::uint64_t slice_ns, std::uint32_t patience_ns) {
   if (advance() || in_flight_ == 0 || run_driver_work()) return;
   const std::vector<Device*> devices = busy_devices();
   const bool several = devices.size() > 1;
-  // One card's kernel may be what another's waits for.
+  // A kernel may be waiting for one that has yet to reach its card, or that runs on another.
+  if (busy_.size() > 1 && std::ranges::any_of(busy_, &Backlog::holds_commands)) {
+    patience_ns = std::max(patience_ns, while_host_holds_commands);
+  }
   if (several && !all_cards_spin_) patience_ns = while_host_works;
   const auto serve_all = [&] {
     for (Device* device : devices) serve(*device, 0, patience_ns);
@@ -189,7 +193,7 @@ void Dispatcher::admit_newcomers() {
 }
 
 bool Dispatcher::advance() {
-  advancing_ = true;
+  const Counted advancing(advancing_);
   bool any = false;
   for (bool moved = true; moved || has_new_commands_; any |= moved) {
     moved = has_new_commands_ = false;
@@ -206,7 +210,6 @@ bool Dispatcher::advance() {
       for (; backlog->submit_next(); moved = true) ++in_flight_;
     }
   }
-  advancing_ = false;
   if (any) all_cards_spin_ = false;
   return any;
 }

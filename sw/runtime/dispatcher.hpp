@@ -48,7 +48,7 @@ class Dispatcher {
   std::vector<std::shared_ptr<Backlog>> busy_;
   /// They join the busy ones between rounds, since a late list may queue commands during one.
   std::vector<std::shared_ptr<Backlog>> newcomers_;
-  bool advancing_ = false;
+  unsigned advancing_ = 0;
   bool has_new_commands_ = false;
   std::size_t in_flight_ = 0;
   std::uint64_t retired_ = 0;

@@ -1,6 +1,8 @@
 #include "sw/runtime/queue.hpp"
 
+#include <algorithm>
 #include <array>
+#include <iterator>
 #include <utility>
 
 #include "heddle/driver/peers.h"
@@ -55,6 +57,7 @@ CommandPtr Queue::add(Device& device, Command::Work work, WaitList after) {
   command->device_ = &device;
   command->work_ = std::move(work);
   command->after_ = std::move(after);
+  std::ranges::move(std::exchange(followed_, {}), std::back_inserter(command->after_));
   Dispatcher::instance().add(backlog_, command);
   return command;
 }
@@ -148,14 +151,26 @@ CommandPtr Queue::driver_work(std::function<void(heddle_fence&)> work, WaitList 
   return add(device(), {.on_host = std::move(work)}, std::move(after));
 }
 
+void Queue::follow(const WaitList& commands) {
+  followed_.insert(followed_.end(), commands.begin(), commands.end());
+  std::erase_if(followed_, std::mem_fn(&Command::ended));
+}
+
 CommandPtr Queue::last() const {
   return backlog_->commands().empty() ? nullptr : backlog_->commands().back();
+}
+
+WaitList Queue::unfinished() const {
+  WaitList commands = followed_;
+  std::erase_if(commands, std::mem_fn(&Command::ended));
+  if (CommandPtr command = last()) commands.push_back(std::move(command));
+  return commands;
 }
 
 bool Queue::held_up() const { return backlog_->holds_commands(); }
 
 void Queue::finish() const {
-  if (const CommandPtr command = last()) command->wait();
+  for (const CommandPtr& command : unfinished()) command->wait();
 }
 
 CommandPtr Queue::take_failure() { return backlog_->take_failure(); }

@@ -47,9 +47,13 @@ class Queue {
   /// run. It may call drivers and throw Error, but must use no queue or command. If it leaves the
   /// fence pending, the command lasts until the driver of this queue's card has filled that in.
   CommandPtr driver_work(std::function<void(heddle_fence&)> work, WaitList after = {});
+  /// Adds to the next command's wait list, which spares the card a marker.
+  void follow(const WaitList& commands);
 
   /// The latest command, if it is still to end.
   CommandPtr last() const;
+  /// All that a new command would wait for.
+  WaitList unfinished() const;
   /// Whether a new command would have to wait for the host, say to open a gate.
   bool held_up() const;
   void finish() const;
@@ -61,6 +65,7 @@ class Queue {
 
   Device* device_;
   std::shared_ptr<Backlog> backlog_;
+  WaitList followed_;
 };
 
 }  // namespace heddle::runtime

@@ -5,7 +5,7 @@ heddle_test(cuda SOURCES host_test.cpp pointers_test.cpp runtime_test.cpp stream
 add_dependencies(cuda_test cuda_test_kernels)
 
 heddle_test(cuda_cards SOURCES cards_test.cpp ${kernels}
-            USES heddle::cuda heddle::command_harness heddle::run_files heddle::isa)
+            USES heddle::cuda heddle::command_harness heddle::run_files)
 add_dependencies(cuda_cards_test cuda_test_kernels)
 
 heddle_test(cuda_examples SOURCES examples_test.cpp USES heddle::command_harness)

@@ -93,6 +93,38 @@ TEST(CudaStreams, MoreBusyStreamsThanRingsKeepTheOrderOfTheirEvents) {
   EXPECT_THAT(download(value), ElementsAre(expected));
 }
 
+TEST(CudaStreams, AWaitHoldsThoughNoCommandFollowsIt) {
+  const auto untimed_in = [](cudaStream_t stream) {
+    cudaEvent_t event = nullptr;
+    EXPECT_OK(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    EXPECT_OK(cudaEventRecord(event, stream));
+    return event;
+  };
+  cudaStream_t first = free_stream(), second = new_stream(), third = free_stream();
+  EXPECT_OK(cudaEventQuery(untimed_in(first)));
+  const Waiter waiter(first);
+  ASSERT_OK(cudaStreamWaitEvent(second, untimed_in(first)));
+  ASSERT_OK(cudaStreamWaitEvent(third, untimed_in(second)));
+  for (cudaStream_t stream : {second, third, cudaStream_t{}}) {
+    EXPECT_EQ(cudaStreamQuery(stream), cudaErrorNotReady);
+  }
+  waiter.release(free_stream());
+  ASSERT_OK(cudaStreamSynchronize(third));
+  EXPECT_OK(cudaStreamQuery(first));
+}
+
+TEST(CudaStreams, AKernelMayWaitForOneThatTheHostStillHoldsBack) {
+  int* arrived = upload({0});
+  cudaStream_t printing = free_stream();
+  testing::internal::CaptureStdout();
+  EXPECT_OK(launch(symbols().answer, free_stream(), arrived, upload({0}), 6));
+  for (int guest = 0; guest < 6; ++guest) {
+    EXPECT_OK(launch(symbols().meet_and_greet, printing, arrived, 0));
+  }
+  EXPECT_OK(cudaDeviceSynchronize());
+  EXPECT_THAT(testing::internal::GetCapturedStdout(), testing::EndsWith("guest 5\n"));
+}
+
 TEST(CudaStreams, FourSmallKernelsOverlapInFourStreams) {
   const auto time_in = [](const std::vector<cudaStream_t>& streams) {
     cudaEvent_t start = record(nullptr);

@@ -4,7 +4,7 @@ heddle_test(opencl SOURCES command_test.cpp events_test.cpp kernels_test.cpp mem
             queues_test.cpp
             USES OpenCL::OpenCL heddle::command_harness)
 heddle_test(opencl_cards SOURCES cards_test.cpp
-            USES OpenCL::OpenCL heddle::command_harness heddle::run_files heddle::isa)
+            USES OpenCL::OpenCL heddle::command_harness heddle::run_files)
 foreach(test opencl_test opencl_cards_test)
   target_compile_definitions(${test} PRIVATE CL_TARGET_OPENCL_VERSION=120
                              HEDDLE_ICD="$<TARGET_FILE:heddle_opencl>")

@@ -1,3 +1,5 @@
+#include <CL/cl_ext.h>
+
 #include <algorithm>
 #include <array>
 #include <random>
@@ -46,6 +48,11 @@ class Cards : public OpenCl {
 TEST_F(Cards, EachIsADeviceAndTheFirstIsTheDefault) {
   EXPECT_EQ(info<decltype(devices)>(clGetContextInfo, context, CL_CONTEXT_DEVICES), devices);
   EXPECT_EQ(info<cl_device_id>(clGetCommandQueueInfo, queues[2], CL_QUEUE_DEVICE), devices[2]);
+  const auto bus_of = [](cl_device_id each) {
+    return info<cl_device_pci_bus_info_khr>(clGetDeviceInfo, each, CL_DEVICE_PCI_BUS_INFO_KHR)
+        .pci_bus;
+  };
+  EXPECT_LT(bus_of(devices[0]), bus_of(devices[1]));
   cl_uint count = 0;
   ASSERT_OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, &count));
   EXPECT_EQ(count, 1);
