@@ -78,7 +78,7 @@
   X(cudaErrorHardwareStackError, 714, "a thread's stack overflowed")                    \
   X(cudaErrorIllegalInstruction, 715, "an illegal instruction was encountered")         \
   X(cudaErrorMisalignedAddress, 716, "misaligned address")                              \
-  X(cudaErrorInvalidAddressSpace, 717, "an atomic operation on host memory")            \
+  X(cudaErrorInvalidAddressSpace, 717, "an atomic on memory that takes none")           \
   X(cudaErrorInvalidPc, 718, "invalid program counter")                                 \
   X(cudaErrorLaunchFailure, 719, "unspecified launch failure")                          \
   X(cudaErrorCooperativeLaunchTooLarge, 720, "")                                        \

@@ -63,7 +63,7 @@ TEST(Stencil, UsesTheCardsThatAreVisible) {
     cards.insert(two.number("/kernels/" + std::to_string(index) + "/card"));
   }
   EXPECT_THAT(cards, testing::ElementsAre(1, 3));
-  EXPECT_EQ(two.number("/kernels/0/card"), 3);
+  EXPECT_EQ(two.number("/transfers/0/card"), 3) << "device 0 gets its band first";
   EXPECT_THAT(run_on("").err, testing::HasSubstr("no CUDA-capable device"));
 }
 
