@@ -24,7 +24,7 @@ Pager::Pager(Context& context) : setup_(context), listeners_(context.listeners()
   Config& config = context.config;
   hooks_.context = this;
   hooks_.batch_ns = config.integer(
-      "managed.batch_ns", 55'000, {0, 10'000'000}, "ns",
+      "managed.batch_ns", 50'000, {0, 10'000'000}, "ns",
       "The driver's own time for a batch of faults, a host's fault or a prefetch (default: with "
       "the card's part, the 73 us of a group with nothing to copy in an RTX 2060 Max-Q's profile)");
   hooks_.block_ns = config.integer(

@@ -73,13 +73,32 @@ class DensityTree : public FaultPrefetch {
                      "(default: NVIDIA's uvm_perf_prefetch_threshold)"));
 };
 
-/// The tree starts afresh in each chunk, which costs a sweep six faults each time.
+/// The tree costs a sweep six faults in every chunk. This reads ahead, as a file system does, of a
+/// fault that follows on from blocks that are present, upwards or downwards.
 class StreamingTree : public DensityTree {
  public:
   using DensityTree::DensityTree;
 
   std::uint32_t blocks(const heddle_demand& demand) override {
-    return demand.continues ? demand.allocation : DensityTree::blocks(demand);
+    if (demand.continues) return demand.allocation;
+    heddle_demand wider = demand;
+    for (int block = 0; block < HEDDLE_CHUNK_BLOCKS; ++block) {
+      if ((demand.faulted >> block & 1) == 0) continue;
+      const std::uint64_t present = demand.present;
+      const int below = block == 0 ? 0 : std::countl_one(present << (64 - block));
+      const int above = std::countr_one(present >> (block + 1));
+      const int first = std::max(block + 1 - growth * above, 0);
+      const int end = std::min<int>(block + growth * below, HEDDLE_CHUNK_BLOCKS);
+      wider.faulted |= span_of(first, block) | span_of(block, end);
+    }
+    return wider.faulted | DensityTree::blocks(wider);
+  }
+
+ private:
+  static constexpr int growth = 4;
+
+  static std::uint32_t span_of(int first, int end) {
+    return first < end ? (1ULL << end) - (1ULL << first) : 0;
   }
 };
 
@@ -89,7 +108,7 @@ void add_paging_policies(PolicyRegistry& registry) {
   registry.add<EvictLeastRecent>("lru", "The chunk whose last fault or prefetch is the oldest");
   registry.add<EvictOldest>("fifo", "The chunk that came first");
   registry.add<EvictAtRandom>("random", "Any chunk");
-  registry.add<StreamingTree>("stream", "As tree, and a whole chunk beside one that is all there");
+  registry.add<StreamingTree>("stream", "As tree, and ahead of a sweep");
   registry.add<DensityTree>("tree", "The rest of each dense node of a binary tree over 2 MiB");
   registry.add<NoPrefetch>("none", "Nothing");
 }

@@ -40,11 +40,14 @@ class Traffic(Scenarios):
                     host_faults=1, bytes_to_host=BLOCK)
 
     def test_each_prefetch_policy_on_a_sweep_of_two_chunks(self):
-        # The tree faults at blocks 0, 1, 2, 4, 8 and 16 of a chunk.
-        for policy, faults in (("none", 64), ("next", 32), ("tree", 12), ("stream", 7)):
+        # The tree faults at blocks 0, 1, 2, 4, 8 and 16 of each chunk; stream at 0, 1, 8 and 32.
+        for policy, faults in (("none", 64), ("next", 32), ("tree", 12), ("stream", 4)):
             self.expect("sweep", *PLUGIN, "--set", f"managed.prefetch={policy}",
                         faults=faults, batches=faults, host_faults=faults,
                         bytes_to_device=2 * CHUNK, bytes_to_host=2 * CHUNK)
+
+    def test_a_downward_sweep_is_read_ahead_too(self):
+        self.expect("sweep_down", faults=4, batches=4, bytes_cleared=2 * CHUNK)
 
     def test_untouched_blocks_are_cleared_and_not_copied(self):
         self.expect("untouched", bytes_to_device=BLOCK, bytes_cleared=31 * BLOCK)
@@ -100,7 +103,7 @@ class Traffic(Scenarios):
     def test_faults_cost_more_than_a_prefetch(self):
         output = self.play("faults_against_prefetch", mode="timed").stdout
         faulting, prefetch, resident = map(float, output.split())
-        self.assertTrue(1.5 < (faulting - resident) / prefetch < 3, output)
+        self.assertTrue(1.5 < faulting / prefetch < 3, output)
         self.assertTrue(1.5 < faulting / (prefetch + resident) < 3, output)
 
     def test_random_work_agrees_with_a_model_and_repeats(self):

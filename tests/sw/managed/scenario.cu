@@ -4,8 +4,8 @@ namespace {
 
 unsigned seed;
 
-__global__ void add(volatile int* words, int amount, size_t count, size_t stride) {
-  for (size_t index = 0; index < count; ++index) words[index * stride] += amount;
+__global__ void add(volatile int* words, int amount, long count, long stride) {
+  for (long index = 0; index < count; ++index) words[index * stride] += amount;
 }
 
 __device__ int seen;
@@ -13,7 +13,7 @@ __global__ void look(const int* word) { seen = *word; }
 
 }  // namespace
 
-void add_on_card(int* words, int amount, size_t count, size_t stride) {
+void add_on_card(int* words, int amount, long count, long stride) {
   add<<<1, 1>>>(words, amount, count, stride);
   OK(cudaDeviceSynchronize());
 }

@@ -39,7 +39,7 @@ T* managed(size_t count) {
 
 /// One thread adds `amount` to `count` words that lie `stride` apart, in order. Then the host
 /// waits.
-void add_on_card(int* words, int amount, size_t count = 1, size_t stride = 1);
+void add_on_card(int* words, int amount, long count = 1, long stride = 1);
 /// What a kernel reads there.
 int read_on_card(const int* word);
 /// The program's second argument.
