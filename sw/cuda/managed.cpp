@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sw/cuda/context.hpp"
+#include "sw/cuda/rebinding.hpp"
 #include "sw/runtime/device.hpp"
 #include "sw/runtime/error.hpp"
 #include "sw/runtime/managed_memory.hpp"
@@ -154,6 +155,7 @@ void answer(const Hints& hints, cudaMemRangeAttribute attribute, void* data, siz
 
 Allocation allocate_managed(Allocation::Kind kind, std::uint64_t bytes, std::uint64_t alignment) {
   runtime::Device& device = Context::current().device;
+  rebind_calls();
   const auto range = std::make_shared<const ManagedRange>(bytes, alignment);
   const runtime::Region region{.address = range->address,
                                .owner = range,

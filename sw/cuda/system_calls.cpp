@@ -16,6 +16,7 @@
 #include <optional>
 #include <vector>
 
+#include "sw/cuda/rebinding.hpp"
 #include "sw/runtime/host_faults.hpp"
 #include "sw/runtime/lock.hpp"
 #include "sw/runtime/managed_memory.hpp"
@@ -110,13 +111,16 @@ bool exchange_handler(int signal, sighandler_t handler, int flags, sighandler_t&
 
 // NOLINTBEGIN(bugprone-macro-parentheses, bugprone-reserved-identifier)
 
-// The label keeps each apart from the library's declaration. A signal handler must not be the first
-// to look the hidden one up.
-#define WRAPPER(result, name, parameters)                                  \
-  static constinit Hidden hidden_##name(#name);                            \
-  [[maybe_unused]] static void* const found_##name = hidden_##name.find(); \
-  result wrapper_##name parameters asm(#name);                             \
-  result wrapper_##name parameters
+// The labels keep each apart from the library's declaration, and give it an address of its own. The
+// hidden one is looked up at the start, since a signal handler could not.
+#define WRAPPER(result, name, parameters)                                               \
+  static constinit Hidden hidden_##name(#name);                                         \
+  static result wrapper_##name parameters asm("wrapper_of_" #name);                     \
+  [[gnu::alias("wrapper_of_" #name)]] result public_##name parameters asm(#name);       \
+  [[gnu::constructor]] static void announce_##name() {                                  \
+    wish_to_wrap(#name, hidden_##name.find(), reinterpret_cast<void*>(wrapper_##name)); \
+  }                                                                                     \
+  static result wrapper_##name parameters
 #define HIDDEN(name) reinterpret_cast<decltype(&wrapper_##name)>(hidden_##name.find())
 
 #define WITH_BUFFERS(result, name, parameters, arguments, ...) \

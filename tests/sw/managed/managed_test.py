@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sys
 
 from command import BUILD, CommandTest
 
@@ -12,6 +13,15 @@ PLUGIN = ("--plugin", FOLDER / "libnewest.so")
 SMALL_VRAM = ("--set", "vram.mb=16")
 TWO_CARDS = ("--set", "system.cards=2")
 MODES = ("fast", "timed")
+LIBRARY = """#include <unistd.h>
+__managed__ char text[] = "hello";
+__global__ void change() { text[0] = 'j'; }
+extern "C" void greet() {
+  change<<<1, 1>>>();
+  cudaDeviceSynchronize();
+  (void)write(1, text, 5);
+}
+"""
 
 
 class Scenarios(CommandTest):
@@ -137,6 +147,22 @@ class Host(Scenarios):
     def test_accesses_outside_an_allocation_are_faults(self):
         self.assertIn("store", self.play("store_outside", status=3).stderr)
         self.assertIn("load", self.play("load_far_outside", status=3).stderr)
+
+    def test_a_library_that_another_program_opens(self):
+        self.heddle("cc", "-shared", self.write("library.cu", LIBRARY), "-o", "library.so")
+        result = self.heddle("run", "-q", "--", sys.executable, "-X", "faulthandler", "-c",
+                             "import ctypes; ctypes.CDLL('./library.so').greet()")
+        self.assertEqual(result.stdout, "jello")
+
+    def test_a_program_built_with_address_sanitizer(self):
+        source = self.write("program.cu", LIBRARY + "int main() { greet(); return *text != 'j'; }")
+        self.heddle("cc", "-Xcompiler", "-fsanitize=address", source)
+        result = self.heddle("run", "-q", "--", "env", "ASAN_OPTIONS=detect_leaks=0", "./a.out")
+        self.assertEqual(result.stdout, "jello")
+
+    def test_the_address_of_a_variable_is_no_constant_on_the_card(self):
+        source = self.write("program.cu", "__managed__ int word; __device__ int* to = &word;")
+        self.assertIn("cannot initialise 'to'", self.heddle("cc", "-c", source, status=1).stderr)
 
     def test_a_static_destructor_reads_what_a_kernel_wrote(self):
         self.assertEqual(self.play("static_destructor").stdout, "42\n")
