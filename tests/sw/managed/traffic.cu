@@ -17,9 +17,7 @@ SCENARIO(sweep) {
   for (size_t block = 0; block < 64; ++block) CHECK(words[block * block_ints] == 2);
 }
 
-SCENARIO(sweep_down) {
-  add_on_card(managed(2 * chunk_ints) + 63 * block_ints, 1, 64, -block_ints);
-}
+SCENARIO(sweep_down) { add_on_card(managed(2 * chunk_ints) + 63 * block_ints, 1, 64, -block_ints); }
 
 SCENARIO(untouched) {
   int* words = managed(chunk_ints);
