@@ -28,8 +28,10 @@ CopyEngine::CopyEngine(const sc_core::sc_module_name& name, const Wiring& wiring
 Transfer::Direction CopyEngine::direction_of(std::uint64_t source,
                                              std::uint64_t destination) const {
   using enum Transfer::Direction;
-  if (Fabric::is_host(destination)) return from_device;
-  if (Fabric::is_host(source)) return to_device;
+  if (HEDDLE_IS_PEER(destination)) return to_peer;
+  if (HEDDLE_IS_PEER(source)) return from_peer;
+  if (HEDDLE_IS_HOST(destination)) return from_device;
+  if (HEDDLE_IS_HOST(source)) return to_device;
   const bool crosses = HEDDLE_IS_VRAM(source) && HEDDLE_IS_VRAM(destination) &&
                        HEDDLE_CARD_OF(source) != HEDDLE_CARD_OF(destination);
   if (!crosses) return on_device;

@@ -12,9 +12,12 @@
 namespace heddle {
 namespace {
 
+bool is_bus_window(std::uint64_t address) {
+  return HEDDLE_IS_HOST(address) || HEDDLE_IS_PEER(address);
+}
+
 std::string describe_refusal(std::uint64_t address) {
-  if (Fabric::is_host(address))
-    return fmt::format("bus address {:#x}", HEDDLE_BUS_ADDRESS(address));
+  if (is_bus_window(address)) return fmt::format("bus address {:#x}", HEDDLE_BUS_ADDRESS(address));
   return fmt::format("{:#x}, which is not {}", address,
                      HEDDLE_IS_MANAGED(address) ? "mapped for that" : "in VRAM");
 }
@@ -84,7 +87,7 @@ bool Fabric::debug_access(tlm::tlm_command command, std::uint64_t address,
 
 std::optional<Region> Fabric::piece_at(std::uint64_t address, std::uint64_t bytes) {
   Region piece{.base = address, .size = bytes, .mapping = {.page_is_writable = true}};
-  if (is_host(address)) {
+  if (is_bus_window(address)) {
     piece.mapping.target = HEDDLE_BUS_ADDRESS(address);
     piece.mapping.on_bus = true;
   } else if (const std::uint64_t offset = address - HEDDLE_PHYSICAL_BASE;

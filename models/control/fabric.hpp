@@ -37,8 +37,6 @@ class Fabric : public sc_core::sc_module, private Paging::Client {
 
   Fabric(const sc_core::sc_module_name& name, ControlRegisters& registers);
 
-  static bool is_host(std::uint64_t address) { return HEDDLE_IS_HOST(address); }
-
   /// For threads: these move the bytes and wait until that is done. A refusal is reported as
   /// misuse, and gives false.
   bool read(std::uint64_t address, std::span<std::byte> bytes, OnFault on_fault = OnFault::fail);

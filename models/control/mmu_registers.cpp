@@ -17,13 +17,12 @@ void change_buffers(ControlRegisters& registers, MmuControl& mmu, std::uint64_t 
 
 void operate_mmu(ControlRegisters& registers, MmuControl& mmu, std::uint64_t operation) {
   const std::uint64_t address = registers.at(HEDDLE_REG_MMU_ADDRESS);
-  if ((operation & HEDDLE_MMU_CONTROL_INVALIDATE) != 0) {
-    mmu.invalidate(address, registers.at(HEDDLE_REG_MMU_BYTES));
-  }
+  const std::uint64_t bytes = registers.at(HEDDLE_REG_MMU_BYTES);
+  if ((operation & HEDDLE_MMU_CONTROL_INVALIDATE) != 0) mmu.invalidate(address, bytes);
   if ((operation & HEDDLE_MMU_CONTROL_NEXT_FAULT) != 0) mmu.pass_fault();
   if ((operation & HEDDLE_MMU_CONTROL_CANCEL) != 0) mmu.cancel(HEDDLE_PAGE_FAULT_PAGE(address));
   if ((operation & HEDDLE_MMU_CONTROL_REPLAY) != 0) mmu.replay();
-  if ((operation & HEDDLE_MMU_CONTROL_PREFETCH) != 0) mmu.prefetch(address);
+  if ((operation & HEDDLE_MMU_CONTROL_PREFETCH) != 0) mmu.prefetch(address, bytes);
 }
 
 }  // namespace

@@ -33,7 +33,9 @@ class Mmu final : public sc_core::sc_module, public MmuControl, public Paging {
   void set_root(std::uint64_t offset) override;
   void set_card(unsigned card) override { map.set_card(card); }
   void invalidate(std::uint64_t address, std::uint64_t bytes) override;
-  void prefetch(std::uint64_t address) override { tlb.prefetch(address); }
+  void prefetch(std::uint64_t address, std::uint64_t bytes) override {
+    tlb.prefetch(address, bytes);
+  }
   bool add_buffer(std::uint64_t address, std::uint64_t bytes) override {
     return map.add_buffer(address, bytes);
   }

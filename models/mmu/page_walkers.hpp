@@ -30,6 +30,7 @@ class PageWalkers final : public Sleeper, TimingInitiator::Owner {
   /// Reads of one sector, by offset into VRAM.
   tlm::tlm_initiator_socket<>& memory() { return port_.socket; }
 
+  unsigned count() const { return walkers_.size(); }
   void start(const Job& job, Ticks time);
   /// For fast mode: the reads that a walk would make.
   unsigned estimate_reads(const Job& job);

@@ -56,14 +56,18 @@ Ticks SharedTlb::serve(unsigned input, Payload& payload, Ticks time) {
   return answer_later;
 }
 
-void SharedTlb::prefetch(std::uint64_t address) {
-  const PageWalkers::Job job = job_for(address);
-  const bool is_in_vram = job.walk.leaf != 0 && (job.walk.leaf & HEDDLE_PTE_BUS) == 0;
-  if (is_ideal_ || !is_in_vram || pages_.find(job.page, job.origin) != nullptr) return;
-  if (mode_.now() == Mode::fast) {
-    estimate_walk(job);
-  } else {
-    waiters_for(job, present_ticks());
+void SharedTlb::prefetch(std::uint64_t address, std::uint64_t bytes) {
+  const std::uint64_t end = address + bytes;
+  for (unsigned left = is_ideal_ ? 0 : walkers_.count(); left != 0 && address < end; --left) {
+    const PageWalkers::Job job = job_for(address);
+    if (job.walk.leaf == 0 || (job.walk.leaf & HEDDLE_PTE_BUS) != 0) return;
+    address = job.page.last() + 1;
+    if (pages_.find(job.page, job.origin) != nullptr) continue;
+    if (mode_.now() == Mode::fast) {
+      estimate_walk(job);
+    } else {
+      waiters_for(job, present_ticks());
+    }
   }
 }
 

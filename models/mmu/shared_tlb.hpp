@@ -24,8 +24,8 @@ class SharedTlb final : public sc_core::sc_module, TimingTarget::Owner {
   tlm::tlm_target_socket<>& input(unsigned index) { return inputs_.at(index)->socket; }
   tlm::tlm_initiator_socket<>& memory() { return walkers_.memory(); }
 
-  /// Brings in the page of an address, if that is in VRAM, with nobody waiting.
-  void prefetch(std::uint64_t address);
+  /// Brings in the first pages of a range in VRAM, one for each walker, with nobody waiting.
+  void prefetch(std::uint64_t address, std::uint64_t bytes);
   void drop(std::uint64_t first, std::uint64_t last);
 
  private:

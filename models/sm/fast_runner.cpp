@@ -130,16 +130,17 @@ bool FastRunner::finish_access(Warp& warp, const isa::Instruction& instruction, 
                                Cycle offset) {
   Slot& slot = slots_[warp.slot];
   const Reach& reach = core_.memory.last_reach();
-  slot.chain.write_all(instruction, cycle + estimate_.latency_of(warp, instruction, reach));
+  if (reach.absent == 0) [[likely]] {
+    slot.chain.write_all(instruction, cycle + estimate_.latency_of(warp, instruction, reach));
+  } else {
+    core_.parked.park(warp, reach);
+    slot.is_parked = true;
+  }
   if (reach.host != 0) [[unlikely]] {
     const Cycle sent = std::max(cycle + offset, core_.clock.now());
     const Cycle done = core_.host.send(warp, instruction, reach, sent);
     slot.awaits_host = done == never;
     if (!slot.awaits_host) slot.chain.write_all(instruction, cycle + done - sent);
-  }
-  if (reach.absent != 0) [[unlikely]] {
-    core_.parked.park(warp, reach);
-    slot.is_parked = true;
   }
   return !slot.waits() && !reach.spun;
 }

@@ -42,7 +42,8 @@ class WakeWheel {
 
   void remove(WarpSet warps) {
     for (const unsigned place : isa::Each{occupied_}) {
-      if ((near_[place] &= ~warps) == 0) occupied_ &= ~bit_of(place);
+      near_[place] &= ~warps;
+      if (near_[place] == 0) occupied_ &= ~bit_of(place);
     }
     take_far(warps, never);
   }

@@ -50,7 +50,7 @@ class MmuControl : public virtual sc_core::sc_interface {
   virtual void set_root(std::uint64_t offset) = 0;
   virtual void set_card(unsigned card) = 0;
   virtual void invalidate(std::uint64_t address, std::uint64_t bytes) = 0;
-  virtual void prefetch(std::uint64_t address) = 0;
+  virtual void prefetch(std::uint64_t address, std::uint64_t bytes) = 0;
 
   /// The buffers are what kernels may write. False if the range is empty or overlaps another.
   virtual bool add_buffer(std::uint64_t address, std::uint64_t bytes) = 0;

@@ -15,7 +15,7 @@ static enum heddle_status enqueue(struct heddle_device* device, unsigned queue,
 }
 
 static bool is_across_link(const struct heddle_device* device, uint64_t address) {
-  return HEDDLE_IS_HOST(address) ||
+  return HEDDLE_IS_HOST(address) || HEDDLE_IS_PEER(address) ||
          (HEDDLE_IS_VRAM(address) && HEDDLE_CARD_OF(address) != device->card);
 }
 

@@ -10,7 +10,7 @@
 uint64_t heddle_vram_bus_address(const struct heddle_device* device) { return device->vram_window; }
 
 uint64_t heddle_peer_address(const struct heddle_device* peer, uint64_t address) {
-  return HEDDLE_HOST_BASE + peer->vram_window + HEDDLE_VRAM_OFFSET(address);
+  return HEDDLE_PEER_BASE + peer->vram_window + HEDDLE_VRAM_OFFSET(address);
 }
 
 static struct heddle_block* mapping_at(const struct heddle_device* device, uint64_t address) {
@@ -43,7 +43,7 @@ enum heddle_status heddle_map_peer(struct heddle_device* device, struct heddle_d
   do {
     status = heddle_map_pages(device, pages.offset, pages.bytes,
                               peer->vram_window + HEDDLE_VRAM_OFFSET(pages.offset),
-                              HEDDLE_PTE_BUS | heddle_flags_of(buffer) | HEDDLE_PTE_WRITE);
+                              HEDDLE_PTE_BUS | heddle_flags_of(&block) | HEDDLE_PTE_WRITE);
   } while (heddle_may_retry(device, status, HEDDLE_LARGE_PAGE_BYTES));
   if (status == HEDDLE_OK) status = heddle_commit_pages(device);
   if (status == HEDDLE_OK) status = heddle_add_foreign(device, &block);

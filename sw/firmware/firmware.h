@@ -29,7 +29,7 @@ void copies_ended(uint32_t engines);
 /* pages.c. A start does nothing while another ring's invalidation is under way. */
 void pages_start(struct ring* ring);
 void pages_invalidated(void);
-void pages_prefetch(uint64_t address);
+void pages_prefetch(uint64_t address, uint64_t bytes);
 void pages_cancel_fault(uint64_t address);
 void pages_forward_faults(void);
 

@@ -58,7 +58,9 @@ void pages_invalidated(void) {
   replay_and_end(ring);
 }
 
-void pages_prefetch(uint64_t address) { control_mmu(address, 0, HEDDLE_MMU_CONTROL_PREFETCH); }
+void pages_prefetch(uint64_t address, uint64_t bytes) {
+  control_mmu(address, bytes, HEDDLE_MMU_CONTROL_PREFETCH);
+}
 
 void pages_cancel_fault(uint64_t address) { control_mmu(address, 0, HEDDLE_MMU_CONTROL_CANCEL); }
 

@@ -77,8 +77,8 @@ static void start_command(struct ring* ring) {
       break;
     case HEDDLE_COMMAND_ADD_BUFFER:
       accepted = change_buffer(command, HEDDLE_BUFFER_CONTROL_ADD);
-      /* A new buffer is about to be used, and the walk overlaps the fence's way to the host. */
-      pages_prefetch(command->buffer.address);
+      /* A new buffer is about to be used, and the walks overlap the fence's way to the host. */
+      pages_prefetch(command->buffer.address, command->buffer.bytes);
       break;
     case HEDDLE_COMMAND_REMOVE_BUFFER:
       accepted = change_buffer(command, HEDDLE_BUFFER_CONTROL_REMOVE);

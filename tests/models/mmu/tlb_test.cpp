@@ -138,11 +138,13 @@ TEST(Tlb, AnInvalidationDropsWhatOverlapsIt) {
   EXPECT_EQ(time_of(*rig, large(1)), 309);
 }
 
-TEST(Tlb, APrefetchWalksOnceAndOnlyForAPage) {
-  const auto rig = rig_with_pages();
-  for (const unsigned page : {3, 3, 64}) rig->mmu.prefetch(large(page).first() + 8);
+TEST(Tlb, APrefetchGivesEachWalkerOnePage) {
+  const auto rig = rig_with_pages({{"mmu.walkers", "2"}});
+  for (const unsigned page : {3, 3, 64}) rig->mmu.prefetch(large(page).first() + 8, 9 * large_page);
   EXPECT_EQ(time_of(*rig, large(3)), 9);
-  EXPECT_EQ(rig->count("mmu.walks"), 1);
+  EXPECT_EQ(time_of(*rig, large(4)), 9);
+  EXPECT_EQ(rig->count("mmu.walks"), 2);
+  EXPECT_EQ(time_of(*rig, large(5)), 109);
 }
 
 TEST(Tlb, AnEstimateHasTheSameTimesButNoTrafficOrCounts) {

@@ -123,6 +123,7 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
     }
     EXPECT_TRUE(is_over()) << "a launch never ends";
     std::vector<Outcome> outcomes;
+    outcomes.reserve(runs_.size());
     for (Run& run : runs_) outcomes.push_back(results(run));
     return outcomes;
   }

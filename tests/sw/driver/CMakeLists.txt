@@ -3,7 +3,7 @@ heddle_test(driver SOURCES rig.cpp commands_test.cpp concurrency_test.cpp nestin
             USES heddle::machine heddle::harness)
 target_compile_definitions(driver_test PRIVATE GUESTS="${guests}")
 
-heddle_test(virtual_memory SOURCES rig.cpp page_faults_test.cpp pages_test.cpp
+heddle_test(virtual_memory SOURCES rig.cpp page_faults_test.cpp pages_test.cpp peers_test.cpp
             USES heddle::machine heddle::harness)
 target_compile_definitions(virtual_memory_test PRIVATE GUESTS="${guests}")
 

@@ -83,7 +83,7 @@ TEST_P(Recovery, TheWatchdogEndsAKernel) {
   heddle_set_watchdog(rig.device, 100'000);
   const heddle_fence fence = rig.run(rig.describe("count_down"), {.value = UINT32_MAX});
   EXPECT_EQ(fence.status, HEDDLE_ERROR_WATCHDOG);
-  EXPECT_NEAR(fence.ended_ns - fence.submitted_ns, 100'000, 4000);
+  EXPECT_NEAR(fence.ended_ns - fence.started_ns, 100'000, 4000);
   rig.expect_working();
   EXPECT_TRUE(rig.falls_idle());
 }

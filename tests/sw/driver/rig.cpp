@@ -24,20 +24,24 @@ Rig::Rig(const Setup& setup) {
   fresh_simulation();
   reports = &messages;
   sc_core::sc_report_handler::set_handler(record_report);
-  for (const auto& [key, value] : setup.settings) context.config.set(key, value);
-  add_standard_policies(context.policies);
-  if (setup.add_policies != nullptr) setup.add_policies(context.policies);
-  context.mode = setup.mode;
-  context.observers.push_back(this);
+  std::vector contexts{&context};
+  if (setup.has_peer) contexts.push_back(&peer_context);
+  for (Context* const each : contexts) {
+    for (const auto& [key, value] : setup.settings) each->config.set(key, value);
+    add_standard_policies(each->policies);
+    if (setup.add_policies != nullptr) setup.add_policies(each->policies);
+    each->mode = setup.mode;
+    each->observers.push_back(this);
+  }
   const std::string firmware =
       setup.firmware.empty() ? "" : GUESTS "/" + setup.firmware + "/flawed_firmware.elf";
-  machine_ = std::make_unique<Machine>("machine", std::vector{&context},
-                                       CardOptions{.firmware = firmware});
+  machine_ = std::make_unique<Machine>("machine", contexts, CardOptions{.firmware = firmware});
   context.config.refuse_unknown_keys();
   hooks_ = std::make_unique<BusHooks>(*machine_);
   bus_ = hooks_->bus();
   bus_.warn = [](void*, const char* message) { *reports += std::string(message) + '\n'; };
   device = heddle_create(&bus_);
+  if (setup.has_peer) peer = heddle_create(&bus_);
 
   std::ostringstream file;
   file << std::ifstream(GUESTS "/kernels.elf").rdbuf();
@@ -46,6 +50,7 @@ Rig::Rig(const Setup& setup) {
 
 Rig::~Rig() {
   heddle_destroy(device);
+  heddle_destroy(peer);
   machine_.reset();
   sc_core::sc_report_handler::set_handler(sc_core::sc_report_handler::default_handler);
 }

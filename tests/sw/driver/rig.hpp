@@ -30,6 +30,7 @@ class Rig : public Observer {
     std::string firmware;  ///< one of the flawed ones
     Mode mode = Mode::timed;
     void (*add_policies)(PolicyRegistry&) = nullptr;
+    bool has_peer = false;  ///< a second card, with the same settings
   };
 
   /// Builds the machine in a fresh simulation, and creates the device.
@@ -61,7 +62,9 @@ class Rig : public Observer {
   void transfer_finished(const Transfer& transfer) override { transfers.push_back(transfer); }
 
   Context context;
+  Context peer_context;
   heddle_device* device = nullptr;
+  heddle_device* peer = nullptr;  ///< created, but not started
   std::string kernels;
   heddle_module module{};
 

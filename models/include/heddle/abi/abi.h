@@ -19,6 +19,9 @@
 #define HEDDLE_MANAGED_BYTES 0x80000000000ull
 /* For engines only: plus an offset into VRAM, which is not translated. */
 #define HEDDLE_PHYSICAL_BASE 0x80000000000ull
+/* For copy engines only: plus a bus address, as HEDDLE_HOST_BASE, but known to be another card's.
+ */
+#define HEDDLE_PEER_BASE (2 * HEDDLE_HOST_BASE)
 
 /* VRAM appears once in each view, and a buffer can be written only through its own. The views lie
  * so far apart that no 32-bit index takes a program's pointer to the memory of another. */
@@ -42,6 +45,7 @@ enum heddle_view {
 #define HEDDLE_IS_HOST(address)                                                      \
   ((address) - HEDDLE_IN_PLACE_BASE < 2 * HEDDLE_HOST_BASE - HEDDLE_IN_PLACE_BASE && \
    !HEDDLE_IS_MANAGED(address))
+#define HEDDLE_IS_PEER(address) ((address) - HEDDLE_PEER_BASE < HEDDLE_HOST_BASE)
 #define HEDDLE_BUS_ADDRESS(address) ((address) % HEDDLE_HOST_BASE)
 
 #define HEDDLE_MAX_ARGUMENT_BYTES 4096u

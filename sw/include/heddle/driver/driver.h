@@ -182,7 +182,8 @@ enum heddle_status heddle_queue_fill(struct heddle_device* device, unsigned queu
 enum heddle_status heddle_queue_launch(struct heddle_device* device, unsigned queue,
                                        const struct heddle_launch* launch, const void* arguments,
                                        struct heddle_fence* fence);
-/* The firmware ends each launch queued from now on after this long. 0, the default, is never. */
+/* The firmware ends each launch queued from now on this long after its first work-group has
+ * started. 0, the default, is never. */
 void heddle_set_watchdog(struct heddle_device* device, uint64_t limit_ns);
 /* A command that does nothing but end. If `after` is not null, it holds `queue` up until the
  * command of that fence has ended. */

@@ -14,8 +14,7 @@ enum heddle_status heddle_map_peer(struct heddle_device* device, struct heddle_d
 /* Undoes one heddle_map_peer(). All must be undone before the buffer is freed. */
 enum heddle_status heddle_unmap_peer(struct heddle_device* device, struct heddle_device* peer,
                                      uint64_t address);
-/* Where other cards' copies reach a byte of one of `peer`'s buffers with no mapping: an address on
- * the bus, as pinned memory has. */
+/* Where other cards' copies reach a byte of one of `peer`'s buffers with no mapping. */
 uint64_t heddle_peer_address(const struct heddle_device* peer, uint64_t address);
 
 #ifdef __cplusplus
