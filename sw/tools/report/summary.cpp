@@ -132,7 +132,8 @@ std::string links_text(const json::object& statistics) {
   return text +
          row("switch", fmt::format("from the host {}, to the host {}; between cards {} in {}",
                                    way(all, "switch", "from_host"), way(all, "switch", "to_host"),
-                                   bytes_text(between_peers), time_text(number(all.as_object(), "switch.peer_busy_ns"))));
+                                   bytes_text(between_peers),
+                                   time_text(number(all.as_object(), "switch.peer_busy_ns"))));
 }
 
 }  // namespace
