@@ -39,4 +39,4 @@ heddle_add_folders(
   sw/tools/package
   sw/compiler sw/reconvergence sw/device sw/driver sw/opencl sw/cuda sw/managed
   sw/benchmarks
-  cases layers released timing)
+  cases layers released system timing)
