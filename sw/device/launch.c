@@ -60,7 +60,8 @@ static enum heddle_launch_result push_launch(struct heddle_runtime* runtime,
   child->registers = kernel->registers;
   child->shared_bytes = shared_bytes;
   child->order = request->order;
-  child->stream = request->stream ? request->stream : own_stream();
+  /* These count down, to share a stream with the work-groups' own as late as possible. */
+  child->stream = request->stream ? -request->stream : own_stream();
   child->parent_slot = __heddle_csr(HEDDLE_CSR_SLOT);
   __builtin_memcpy(__builtin_assume_aligned(child + 1, 8),
                    __builtin_assume_aligned(request->arguments, 8),

@@ -21,6 +21,7 @@ __global__ void await_flag(int value) {
 __global__ void await_child() {
   raise_flag<<<1, 1>>>(2);
   while (flag != 2) continue;
+  printf("saw 2\n");
 }
 
 /// Two children in each block's own stream, two in streams that it makes, and two in none.

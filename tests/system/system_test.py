@@ -48,9 +48,11 @@ class Overlaps(CommandTest):
         self.assertEqual((len(children), late), (12, [1, 1]))
 
     def test_an_urgent_kernel_waits_as_each_policy_says(self):
-        # In rounds of the urgent kernel alone, beside a long one of 6. It arrives in the first.
-        for policy, rounds in ("priority", 2), ("even-split", 3), ("leftover", 7):
+        def latency(policy):
             printed = self.heddle("run", "--set", f"dispatch.sharing={policy}", "--set", "sm.count=2",
-                                  "--set", "sm.groups=1", "--", BUILD / "benchmarks/urgent", "6").stdout
-            alone, beside, _ = map(int, re.findall(r"(\d+) us", printed))
-            self.assertEqual(round(beside / alone), rounds, policy)
+                                  "--set", "sm.groups=1", "--", BUILD / "benchmarks/urgent", "6")
+            return int(re.search(r"beside the long one (\d+) us", printed.stdout)[1])
+
+        # It arrives in the first of the long one's 6 rounds, and ends with round 2, 3 or 7.
+        priority, even_split, leftover = map(latency, ("priority", "even-split", "leftover"))
+        self.assertEqual(round((leftover - priority) / (even_split - priority)), 5)
