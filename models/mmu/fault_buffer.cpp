@@ -6,7 +6,7 @@
 
 namespace heddle {
 
-// NVIDIA's driver takes 256 faults at a time (uvm_perf_fault_batch_count). The delay has no source.
+// No figure of a real card was found for the size or the delay.
 FaultBuffer::FaultBuffer(const sc_core::sc_module_name& name, const Setup& setup,
                          std::function<void()> report)
     : sc_module(name),
