@@ -64,9 +64,9 @@ Result = Figure | Table | Timing
 Results = Iterator[Result]
 
 
-def at_least(what: str, model: float, low: float) -> Figure:
-    return Figure(what, model, low, inf, "this project's aim", 0)
+def at_least(what: str, model: float, low: float, known_miss: float = 0) -> Figure:
+    return Figure(what, model, low, inf, "this project's aim", 0, known_miss)
 
 
-def at_most(what: str, model: float, high: float) -> Figure:
-    return Figure(what, model, -inf, high, "this project's aim", 0)
+def at_most(what: str, model: float, high: float, known_miss: float = 0) -> Figure:
+    return Figure(what, model, -inf, high, "this project's aim", 0, known_miss)

@@ -222,6 +222,22 @@ class Registers(CommandTest):
                 stats, _ = self.simulate(self.launch_file(source, arguments, GRID, "kernel.cu"))
                 self.assertEqual(stats["kernels"][0]["counters"]["sm.issued.memory"], pieces * 4)
 
+    def test_loads_of_global_vectors_pass_stores_to_shared_memory(self):
+        source = """__global__ void k(float* out, const float4* in, int rounds) {
+          __shared__ float4 tiles[2][64];
+          #pragma unroll 1
+          for (int round = 0; round < rounds; ++round) {
+            for (int tile = 0; tile < 2; ++tile) {
+              const float4 four = in[(tile * rounds + round) * 64 + threadIdx.x];
+              tiles[tile][threadIdx.x] = make_float4(four.x, four.y, four.z, four.w);
+            }
+            __syncthreads();
+            atomicAdd(out, tiles[round % 2][63 - threadIdx.x].y);
+          }
+        }"""
+        code = self.heddle("cc", "-S", self.write("k.cu", source), "-o", "-").stdout
+        self.assertEqual(re.findall(r"^\s+([ls])[wd]\s", code, re.M)[:4], ["l", "l", "s", "s"])
+
     def test_the_default_cache_operator_reaches_global_accesses(self):
         source = self.write("k.cu", "__global__ void k(int* out) { out[1] = out[0]; }")
         self.heddle("cc", source, "-o", "k.elf", "-Xptxas", "-dlcm=cg,-dscm=cs")

@@ -80,6 +80,8 @@ void install_backend() {
                              "-disable-lsr",
                              // nvcc obeys `#pragma unroll` far beyond LLVM's usual limit.
                              "-pragma-unroll-threshold=131072",
+                             // It forgets what cannot alias, and vectors are made later anyway.
+                             "-combiner-store-merging=false",
                              // These two would take two upper registers for one.
                              "-riscv-enable-copy-propagation=false", "-ssc-dce-limit=0"};
   cl::ParseCommandLineOptions(std::size(arguments), arguments);
