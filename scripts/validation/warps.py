@@ -67,7 +67,8 @@ def insensitive(simulator: Simulator) -> Results:
         table.append((f"`{program}`, {kind}", *(f"{each:,}" for each in cycles)))
         if kind != "mixed":
             yield Figure(f"Slowest policy over fastest, {kind}", max(loose) / min(loose), -inf,
-                         1.05, "Rogers et al., the order", 0, 0.08 if kind == "compute-bound" else 0)
+                         1.05, "Rogers et al., the order", 0,
+                         known_miss=0.08 if kind == "compute-bound" else 0)
             yield Figure(f"`swl` with 1 warp over the slowest, {kind}", tight / max(loose), 1, inf,
                          "Little's law", 0)
     yield table

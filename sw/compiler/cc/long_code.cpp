@@ -50,7 +50,8 @@ bool cut_long_blocks(Function& function) {
       if (isa<PHINode, AllocaInst>(place)) break;
       // A product fuses only with a sum in its own block.
       const Instruction* before = place.getPrevNode();
-      if (++length < piece_length ||
+      ++length;
+      if (length < piece_length ||
           (before && before->getOpcode() == Instruction::FMul && length < 2 * piece_length))
         continue;
       places.push_back(&place);

@@ -91,7 +91,7 @@ TEST(Pipeline, MultiplyAddsOfThreeRegistersReachThePeak) {
 
   Job without_reuse = job;
   without_reuse.settings["rf.reuse"] = "false";
-  EXPECT_NEAR(run(without_reuse).cycles, 400 * 3 / 2, 8);
+  EXPECT_NEAR(run(without_reuse).cycles, 400 * 1.5, 8);
 }
 
 TEST(Pipeline, ACollectorHidesAShortConflictFromTheUnit) {

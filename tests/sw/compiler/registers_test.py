@@ -15,7 +15,7 @@ def mix(a, b):
 
 
 def crowded(seed, count):
-    """A kernel that keeps `count` values live round a divergent loop with calls, and its answers."""
+    """A kernel with `count` values live round a divergent loop with calls, and its answers."""
     generator = random.Random(seed)
     steps = [(target, generator.randrange(count), generator.randrange(count),
               generator.choice(["sum", "sum", "choice", "call", "if"]), generator.getrandbits(32))
@@ -203,7 +203,8 @@ class Registers(CommandTest):
           for (int i = 0; i < rounds; ++i) x = fma(x, one, one);
           out[0] = x.s0 + x.s1;
         }"""
-        self.simulate(self.launch_file(source, "one = 2.0\nrounds = 3\nout = { count = 1, expect = [44] }"))
+        arguments = "one = 2.0\nrounds = 3\nout = { count = 1, expect = [44] }"
+        self.simulate(self.launch_file(source, arguments))
 
     def test_a_struct_is_copied_in_its_widest_pieces(self):
         # Those that may overlap become moves. Each piece is a load and a store of two warps.
@@ -249,7 +250,8 @@ class Registers(CommandTest):
     def test_a_cold_function_may_round(self):
         source = """__attribute__((cold, noinline)) float down(float x) { return floor(x); }
                     kernel void k(global float* out) { out[0] = down(out[1]); }"""
-        self.simulate(self.launch_file(source, "out = { count = 2, fill = 2.5, expect = [2, 2.5] }"))
+        arguments = "out = { count = 2, fill = 2.5, expect = [2, 2.5] }"
+        self.simulate(self.launch_file(source, arguments))
 
     def test_a_vector_is_one_access_in_every_space(self):
         for vector, count in [("uint4", 4), ("ulong2", 2), ("uint2", 2), ("uchar16", 16)]:

@@ -121,6 +121,7 @@ class Stretch {
     };
     const MachineBasicBlock::iterator end = end_of(instructions_.back());
     std::vector<std::pair<MachineInstr*, MachineInstr*>> spans;
+    spans.reserve(instructions_.size());
     for (MachineInstr* each : instructions_) spans.emplace_back(each, &*std::prev(end_of(each)));
     for (const int node : order) {
       const auto after = std::next(MachineBasicBlock::iterator(spans[node].second));
@@ -219,9 +220,10 @@ void join_pieces(MachineCode& code) {
     while (block.succ_size() == 1) {
       MachineBasicBlock& next = **block.succ_begin();
       auto seam = block.getFirstTerminator();
-      if (seam == block.begin() || (--seam)->getOpcode() != TargetOpcode::INLINEASM_BR ||
-          !assembly_in(*seam)->empty() || next.pred_size() != 1 ||
-          !block.isLayoutSuccessor(&next) || !next.phis().empty()) {
+      if (seam == block.begin()) break;
+      --seam;
+      if (seam->getOpcode() != TargetOpcode::INLINEASM_BR || !assembly_in(*seam)->empty() ||
+          next.pred_size() != 1 || !block.isLayoutSuccessor(&next) || !next.phis().empty()) {
         break;
       }
       block.erase(seam, block.end());
