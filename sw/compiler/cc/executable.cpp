@@ -64,8 +64,7 @@ json::Value to_json(const Kernel& kernel) {
                       {"unbounded_stack", kernel.unbounded_stack},
                       {"uses_printf", kernel.uses_printf},
                       {"uses_heap", kernel.uses_heap},
-                      {"launches_kernels", kernel.launches_kernels},
-                      {"uses_global_atomics", kernel.uses_global_atomics}};
+                      {"launches_kernels", kernel.launches_kernels}};
 }
 
 template <class Printable>

@@ -106,12 +106,6 @@ Kernel describe_kernel(const Function& function) {
   return kernel;
 }
 
-bool is_global_atomic(const Instruction& instruction) {
-  return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) &&
-         space_of(*instruction.getOperand(0)) != shared_space;
-}
-
-/// The printf buffer and the stack of launches always lie in VRAM, whatever the arguments do.
 void note_runtime_use(const Function& function, Kernel& kernel) {
   const StringRef name = function.getName();
   if (name.starts_with("__heddle_printf")) {
@@ -120,8 +114,6 @@ void note_runtime_use(const Function& function, Kernel& kernel) {
     kernel.uses_heap = true;
   } else if (name.starts_with("__heddle_launch")) {
     kernel.launches_kernels = true;
-  } else if (any_of(instructions(function), is_global_atomic)) {
-    kernel.uses_global_atomics = true;
   }
 }
 

@@ -54,8 +54,7 @@ Kernel read_kernel(const json::value& fields) {
                 .unbounded_stack = fields.at("unbounded_stack").as_bool(),
                 .uses_printf = fields.at("uses_printf").as_bool(),
                 .uses_heap = fields.at("uses_heap").as_bool(),
-                .launches_kernels = fields.at("launches_kernels").as_bool(),
-                .uses_global_atomics = fields.at("uses_global_atomics").as_bool()};
+                .launches_kernels = fields.at("launches_kernels").as_bool()};
   if (fields.as_object().contains("warp_lanes")) {  // The first release wrote none of these.
     kernel.launch_bound = number(fields, "launch_bound");
     kernel.warp_lanes = number(fields, "warp_lanes");

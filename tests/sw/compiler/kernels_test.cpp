@@ -97,13 +97,13 @@ TEST(Kernels, EachIsChargedOnlyForWhatItReaches) {
   const auto uses = [&](const char* name) {
     const Kernel& k = *module.find_kernel(name);
     return std::tuple(k.shared_bytes, k.unbounded_stack, k.uses_printf, k.uses_heap,
-                      k.launches_kernels, k.uses_global_atomics);
+                      k.launches_kernels);
   };
-  EXPECT_THAT(uses("plain"), FieldsAre(12, false, false, false, false, false));
-  EXPECT_THAT(uses("calls"), FieldsAre(48, false, false, false, false, false));
-  EXPECT_THAT(uses("recurses"), FieldsAre(0, true, true, false, false, true));
-  EXPECT_THAT(uses("allocates<float>"), FieldsAre(0, false, false, true, false, false));
-  EXPECT_THAT(uses("launches"), FieldsAre(0, false, false, true, true, false));
+  EXPECT_THAT(uses("plain"), FieldsAre(12, false, false, false, false));
+  EXPECT_THAT(uses("calls"), FieldsAre(48, false, false, false, false));
+  EXPECT_THAT(uses("recurses"), FieldsAre(0, true, true, false, false));
+  EXPECT_THAT(uses("allocates<float>"), FieldsAre(0, false, false, true, false));
+  EXPECT_THAT(uses("launches"), FieldsAre(0, false, false, true, true));
   EXPECT_EQ(module.find_kernel("plain")->stack_bytes, 0);
   EXPECT_EQ(module.find_kernel("calls")->stack_bytes, 400 + 16);  // The table, and ra.
   EXPECT_GT(module.find_kernel("recurses")->stack_bytes, 4096);

@@ -77,8 +77,6 @@ class Tracer {
   /// A unit was busy with `what`. `track` names the unit, such as "link to device".
   virtual void span(std::string_view /*track*/, std::string_view /*what*/,
                     const sc_core::sc_time& /*start*/, const sc_core::sc_time& /*end*/) {}
-  virtual void group_ran(unsigned /*sm*/, unsigned /*slot*/, const GroupId& /*group*/,
-                         Cycle /*start*/, Cycle /*end*/) {}
   virtual void group_left(const Stay& /*stay*/) {}
   /// Whether issued() and accessed() are wanted for a warp that is starting.
   virtual bool follows(const GroupId& /*group*/, unsigned /*warp*/) const { return true; }

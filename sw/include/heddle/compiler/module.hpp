@@ -44,8 +44,6 @@ struct Kernel {
   bool uses_printf = false;
   bool uses_heap = false;
   bool launches_kernels = false;
-  /// It has an atomic that may fall outside shared memory, so host memory may not suit it.
-  bool uses_global_atomics = false;
   /// The most threads in a work-group, from `__launch_bounds__`; 0 if there is no bound.
   std::uint32_t launch_bound = 0;
   /// The narrowest warp on which it and the kernels that it launches are right, and the line that
