@@ -7,17 +7,19 @@ from command import BUILD, CommandTest
 
 RANDOM = BUILD / "tests/bin/random_program"
 OVERLAPS = BUILD / "tests/bin/overlaps"
+URGENT = BUILD / "benchmarks/urgent"
 MODES = "timed", "fast"
 
 
 class RandomPrograms(CommandTest):
     def test_they_agree_with_a_serial_evaluation_and_repeat_their_statistics(self):
-        for seed in range(int(os.environ.get("HEDDLE_PROGRAMS", 3))):
-            options = ["--set", f"system.cards={(2, 1, 3)[seed % 3]}", "--set", "sm.count=2", "--set",
-                       "dispatch.sharing=" + ("priority", "leftover", "even-split")[seed // 2 % 3]]
+        for seed in range(int(os.environ.get("HEDDLE_PROGRAMS", 9))):
+            sharing = ("priority", "leftover", "even-split")[seed // 2 % 3]
+            options = ["--set", f"system.cards={(2, 1, 3)[seed % 3]}", "--set", "sm.count=2",
+                       "--set", f"dispatch.sharing={sharing}"]
             for mode in MODES:
                 with self.subTest(seed=seed, mode=mode):
-                    words = *options, "--mode", mode, "--quiet", "--", RANDOM, str(seed), "60"
+                    words = *options, "--mode", mode, "--quiet", "--", RANDOM, str(seed), "99"
                     (first, errors), (second, _) = self.simulate(*words), self.simulate(*words)
                     self.assertEqual(errors, "")
                     for key in "simulated_ns", "counters", "kernels", "transfers":
@@ -49,8 +51,8 @@ class Overlaps(CommandTest):
 
     def test_an_urgent_kernel_waits_as_each_policy_says(self):
         def latency(policy):
-            printed = self.heddle("run", "--set", f"dispatch.sharing={policy}", "--set", "sm.count=2",
-                                  "--set", "sm.groups=1", "--", BUILD / "benchmarks/urgent", "6")
+            printed = self.heddle("run", "--set", f"dispatch.sharing={policy}", "--set",
+                                  "sm.count=2", "--set", "sm.groups=1", "--", URGENT, "6")
             return int(re.search(r"beside the long one (\d+) us", printed.stdout)[1])
 
         # It arrives in the first of the long one's 6 rounds, and ends with round 2, 3 or 7.

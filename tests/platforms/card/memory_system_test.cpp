@@ -23,6 +23,7 @@ struct Rig {
   std::deque<Requester> sms;
   std::deque<Requester> code;
   Requester engine{"engine"};
+  Requester walkers{"walkers"};
   std::optional<FixedMemory> dram;
   std::optional<Taps> taps;
 
@@ -34,6 +35,7 @@ struct Rig {
       code.emplace_back(sc_core::sc_gen_unique_name("code")).port.socket(memory.code(sm));
     }
     engine.port.socket(memory.copies());
+    walkers.port.socket(memory.walks());
     if (external) memory.external_dram()(dram.emplace("dram", 70, *external).socket);
     taps.emplace("taps");
   }
@@ -214,10 +216,12 @@ TEST(MemorySystem, BlockingCallsWaitForRoomAndForTheirAnswer) {
   BlockingUser user("user");
   Requester code("code");
   Requester engine("engine");
+  Requester walkers("walkers");
   FixedMemory dram("dram", 70, Style::responds_later);
   user.socket(memory.l1(0));
   code.port.socket(memory.code(0));
   engine.port.socket(memory.copies());
+  walkers.port.socket(memory.walks());
   memory.external_dram()(dram.socket);
   sc_core::sc_start();
   EXPECT_THAT(user.times, testing::Pointwise(testing::DoubleNear(0.01), {300, 300 + 300 - 32}));

@@ -61,8 +61,9 @@ TEST_P(Concurrency, KernelsThatAllSpinAreAllFoundHung) {
   const arguments in{rig.upload({0})};
   const heddle_fence& first = rig.queue(0, rig.describe("await_flag", 2), in);
   const heddle_fence& second = rig.queue(1, rig.describe("await_flag", 3), in);
-  for (unsigned poll = 0; poll < 100; ++poll) heddle_poll(rig.device, 10'000);
-  EXPECT_TRUE(heddle_only_spins(rig.device));
+  while (first.status == HEDDLE_PENDING && !heddle_only_spins(rig.device)) {
+    heddle_poll(rig.device, 10'000);
+  }
   rig.allocate(4);
   EXPECT_EQ(first.status, HEDDLE_PENDING);
   rig.finish();
