@@ -37,7 +37,8 @@ runtime::Region make_variable(const std::vector<std::uint8_t>& image, std::uint6
 }  // namespace
 
 std::shared_ptr<const runtime::Module> place_managed_variables(
-    const void* code, runtime::Device& device, std::shared_ptr<const runtime::Module> module) {
+    const void* code, runtime::Device& device,
+    const std::shared_ptr<const runtime::Module>& module) {
   const std::uint64_t base = module->placement().base;
   VariablesByName& variables = managed_variables()[code];
   std::vector<std::uint8_t> image;
@@ -52,9 +53,8 @@ std::shared_ptr<const runtime::Module> place_managed_variables(
     runtime::check(heddle_write(device.driver(), base + record.offset, &address, sizeof address),
                    "place a managed variable");
   }
-  const runtime::Module* const loaded = module.get();
-  return {std::make_shared<std::pair<decltype(module), VariablesByName>>(module, variables),
-          loaded};
+  using Owner = std::pair<std::shared_ptr<const runtime::Module>, VariablesByName>;
+  return {std::make_shared<Owner>(module, variables), module.get()};
 }
 
 void* find_managed_variable(const void* code, const std::string& symbol) {

@@ -82,12 +82,13 @@ cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
   return call([&] {
     require(device != nullptr && text != nullptr);
     unsigned domain = 0, bus = 0, slot = 0, function = 0;
-    // NOLINTBEGIN(cert-err34-c): a number that overflows names no card
+    // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): a number that overflows names no
+    // card
     if (std::sscanf(text, "%x:%x:%x.%x", &domain, &bus, &slot, &function) < 3) {
       domain = 0;
       require(std::sscanf(text, "%x:%x.%x", &bus, &slot, &function) == 3);
     }
-    // NOLINTEND(cert-err34-c)
+    // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
     // Past the last device, card_of() fails as this call should.
     for (int ordinal = 0;; ++ordinal) {
       const heddle::runtime::PciPlace place = card_of(ordinal).pci_place();

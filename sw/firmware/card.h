@@ -12,8 +12,10 @@
 #define REGISTER(name) (*REGISTERS(name))
 
 /* Runs the statement after it for each bit that is set in `bits`, with its number in `name`. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `name`
 #define FOR_EACH_BIT(name, bits) \
   for (uint32_t rest = (bits), name; rest && (name = __builtin_ctz(rest), true); rest &= rest - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline uint64_t now_ns(void) { return CSR_READ(time); }
 

@@ -68,7 +68,8 @@ void pages_forward_faults(void) {
   static struct heddle_page_faults batch;
   const uint64_t on_host = HEDDLE_HOST_BASE + REGISTER(PAGE_FAULT_BASE);
   for (batch.count = 0; batch.count < HEDDLE_MAX_PAGE_FAULTS; ++batch.count) {
-    if (!(batch.faults[batch.count] = REGISTER(PAGE_FAULT))) break;
+    batch.faults[batch.count] = REGISTER(PAGE_FAULT);
+    if (!batch.faults[batch.count]) break;
     REGISTER(MMU_CONTROL) = HEDDLE_MMU_CONTROL_NEXT_FAULT;
   }
   if (batch.count == 0) return;

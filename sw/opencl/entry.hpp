@@ -21,7 +21,8 @@ class Answer {
   // NOLINTNEXTLINE(bugprone-sizeof-expression): handles
   Answer(T value) : Answer(static_cast<const void*>(&value), sizeof(T)) {}
   template <class T>
-  Answer(const std::vector<T>& values) : Answer(values.data(), values.size() * sizeof(T)) {}
+  Answer(const std::vector<T>& values)
+      : Answer(static_cast<const void*>(values.data()), values.size() * sizeof(T)) {}
   Answer(const std::string& text) : Answer(text.c_str(), text.size() + 1) {}
   Answer(const char* text) : Answer(std::string(text)) {}
 

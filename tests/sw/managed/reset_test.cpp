@@ -60,9 +60,9 @@ class InterruptedMigration : public testing::Test {
 
   /// Lets the command that is being waited for get under way first.
   static bool wait_or_reset(void* context, std::uint64_t timeout_ns) {
-    if (waits_left < 0 || waits_left-- != 0) {
-      return plain_bus.wait_for_interrupt(context, timeout_ns);
-    }
+    const bool is_due = waits_left == 0;
+    if (waits_left >= 0) --waits_left;
+    if (!is_due) return plain_bus.wait_for_interrupt(context, timeout_ns);
     plain_bus.wait_for_interrupt(context, 4000);
     heddle_pci_reset(victim);
     return false;

@@ -135,6 +135,7 @@ TEST_F(Cards, AllMayReadOneBufferAtOnceThoughTheyCouldWriteIt) {
   ASSERT_OK(build(program));
   cl_mem input = buffer_of(counting(1 << 16));
   std::vector<cl_mem> outputs;
+  outputs.reserve(queues.size());
   for (cl_command_queue each : queues)
     outputs.push_back(buffer_of({0}, each == queue ? 0 : CL_MEM_WRITE_ONLY));
   for (size_t card = 0; card < 3; ++card)

@@ -58,6 +58,7 @@ struct heddle_runtime {
   uint32_t streams_made;
   /* The launches that were refused, by heddle_launch_result. The host reports them. */
   uint32_t refused[HEDDLE_LAUNCH_RESULTS];
+  uint32_t reserved;
 };
 
 /* A child's heddle_launch is its parent's with these fields replaced, depth + 1, three dimensions

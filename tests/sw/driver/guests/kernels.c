@@ -62,9 +62,8 @@ void remember(const struct arguments* in) {
 static void launch(void (*kernel)(const struct arguments*), struct arguments in, uint32_t order,
                    uint32_t stream) {
   struct heddle_launch_pool* pool = &((struct heddle_runtime*)CSR(HEDDLE_CSR_RUNTIME))->launches;
-  while (*(volatile uint32_t*)&pool->claims == pool->capacity + *(volatile uint32_t*)&pool->freed) {
-    continue;
-  }
+  const volatile struct heddle_launch_pool* now = pool;
+  while (now->claims == now->capacity + now->freed) continue;
   __atomic_fetch_add(&pool->claims, 1, __ATOMIC_RELAXED);
   uint32_t index = __atomic_fetch_add(&pool->tickets, 1, __ATOMIC_RELAXED);
   if (index >= pool->capacity) index = ((uint32_t*)pool->spares)[index % pool->capacity];

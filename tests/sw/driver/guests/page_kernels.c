@@ -53,6 +53,7 @@ void chase(const struct arguments* in) {
 #pragma nounroll
   for (unsigned lap = 0; lap < 4; ++lap) {
     start = end;
+    // NOLINTNEXTLINE(bugprone-infinite-loop): the load changes `at`
     do __asm__ volatile("ld %0, 0(%0)" : "+r"(at) : : "memory");
     while (at != first);
     end = CSR(CYCLE);
