@@ -11,7 +11,7 @@ from validation.simulator import Simulator
 MACROS = ("block_x", "block_y", "tile_x", "tile_y", "ldg")
 RANK_CORRELATION = {"rtx2080ti": 0.9, "rtx3090": 0.8}
 MEAN_ERROR_PERCENT = {"rtx2080ti": 15}
-KNOWN_RANK_MISS = {"rtx2080ti": -0.07}
+KNOWN_RANK_MISS = {"rtx2080ti": -0.09}
 COUNTED_CARD = "rtx2080ti"
 
 

@@ -1,4 +1,4 @@
-/* Another card's buffers, as pages on the bus behind its BAR 1. */
+/* Another card's buffers, as pages on the bus behind its BAR 2. */
 #include "heddle/driver/peers.h"
 
 #include <stddef.h>

@@ -50,7 +50,7 @@ struct heddle_device {
   uint16_t function;
   uint16_t express;     /* the offset of its PCI Express capability */
   uint64_t registers;   /* BAR 0 */
-  uint64_t vram_window; /* BAR 1 */
+  uint64_t vram_window; /* BAR 2 */
   struct heddle_limits limits;
   /* HEDDLE_OK while the firmware takes commands; otherwise why it does not. */
   enum heddle_status health;

@@ -28,14 +28,21 @@ constexpr std::uint32_t while_host_holds_commands = 1'000'000;
 constexpr std::uint32_t while_host_queries = 10'000'000;
 constexpr std::uint32_t while_host_works = 1'000'000'000;
 
-void flush_cards() {
-  for (const Device* device : Device::booted()) heddle_flush(device->driver());
-}
-
 void serve(Device& device, std::uint64_t slice_ns, std::uint32_t patience_ns) {
   if (device.poll(slice_ns, patience_ns) != HEDDLE_ERROR_TIMEOUT) return;
   warn("resetting the card, which ends the commands that it had");
   heddle_reset(device.driver());
+}
+
+/// Any call may run another card, and so let time pass for a kernel that waits for that one.
+void flush_cards() {
+  for (Device* device : Device::booted()) {
+    if (Device::count() == 1) {
+      heddle_flush(device->driver());
+    } else {
+      serve(*device, 0, while_host_works);
+    }
+  }
 }
 
 }  // namespace
@@ -149,7 +156,7 @@ void Dispatcher::step(std::uint64_t slice_ns, std::uint32_t patience_ns) {
   // Any call of a driver may have brought fences up to date.
   if (advance() || in_flight_ == 0 || run_driver_work()) return;
   const std::vector<Device*> devices = busy_devices();
-  const bool several = devices.size() > 1;
+  const bool several = Device::count() > 1;
   // A kernel may be waiting for one that has yet to reach its card, or that runs on another.
   if (busy_.size() > 1 && std::ranges::any_of(busy_, &Backlog::holds_commands)) {
     patience_ns = std::max(patience_ns, while_host_holds_commands);

@@ -184,6 +184,20 @@ inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
 
 /* The same calls for typed pointers, variables and kernels. */
 
+/* The host has one NUMA node. */
+inline int __heddle_device_at(cudaMemLocation place) {
+  if (place.type == cudaMemLocationTypeDevice) return place.id < 0 ? cudaInvalidDeviceId : place.id;
+  return place.type == cudaMemLocationTypeInvalid ? cudaInvalidDeviceId : cudaCpuDeviceId;
+}
+inline cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
+                                 cudaMemLocation place) {
+  return cudaMemAdvise(pointer, bytes, advice, __heddle_device_at(place));
+}
+static inline cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes,
+                                               cudaMemLocation place, unsigned /*flags*/,
+                                               cudaStream_t stream = nullptr) {
+  return cudaMemPrefetchAsync(pointer, bytes, __heddle_device_at(place), stream);
+}
 template <class T>
 cudaError_t cudaMalloc(T** pointer, size_t bytes) {
   return cudaMalloc((void**)pointer, bytes);

@@ -189,6 +189,16 @@ TEST_F(Cards, AKernelMayWaitForAnotherCardsStore) {
   EXPECT_THAT(download(words, 2), ElementsAre(1, 1));
 }
 
+TEST_F(Cards, AKernelMayWaitForACardThatIsYetToBoot) {
+  int* words = upload_to(0, {0, 0});
+  ASSERT_OK(launch(symbols().answer, nullptr, words, words + 1, 1));
+  on(1);
+  ASSERT_OK(cudaDeviceEnablePeerAccess(0, 0));
+  increment_late(words);
+  on(0);
+  EXPECT_THAT(download(words, 2), ElementsAre(1, 1));
+}
+
 TEST_F(Cards, KernelsThatAllWaitAreHung) {
   for (const int device : {0, 1}) {
     int* words = upload_to(device, {0, 0});

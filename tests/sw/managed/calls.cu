@@ -46,6 +46,11 @@ SCENARIO(range_attributes) {
   OK(cudaMemRangeGetAttributes(data, sizes, which, 2, bytes, page));
   CHECK(devices == std::array{0, 1, +cudaInvalidDeviceId} && last == 1);
   CHECK(attribute(cudaMemRangeAttributeAccessedBy, bytes, 3 * page) == 1);
+
+  OK(cudaMemPrefetchAsync(bytes, page, cudaMemLocation{cudaMemLocationTypeHost, 1}, 0));
+  CHECK(attribute(cudaMemRangeAttributeLastPrefetchLocation, bytes, page) == cudaCpuDeviceId);
+  OK(cudaMemAdvise(bytes, page, cudaMemAdviseSetPreferredLocation, {cudaMemLocationTypeDevice, 1}));
+  CHECK(attribute(cudaMemRangeAttributePreferredLocation, bytes, page) == 1);
 }
 
 SCENARIO(refusals) {
