@@ -10,8 +10,8 @@
 
 namespace heddle {
 
-/// The lines of an access to VRAM, and its cost in L1. Most instructions have the same shape each
-/// time, only elsewhere, so this remembers the last regular one of each.
+/// The lines of an access to VRAM, and its cost in L1. A kernel's accesses have few shapes, which
+/// recur in other places, so this remembers the regular ones.
 class AccessShapes {
  public:
   struct Shape {
@@ -25,50 +25,71 @@ class AccessShapes {
         banks_(banks),
         period_(std::max(line_bytes, L1Banks::banks * sector_bytes)) {}
 
-  /// It says nothing of which bytes a store covers.
+  /// Its lines are fit for Coalescer::describe().
   Shape of(const Access& access) {
+    return access.origin.kind == isa::Kind::load ? recall(access) : with_changes(access);
+  }
+  /// The same, but it says nothing of which bytes a store covers.
+  Shape sectors_of(const Access& access) {
+    return access.origin.kind <= isa::Kind::store ? recall(access) : with_changes(access);
+  }
+
+ private:
+  static constexpr unsigned lanes = 32, blocks = lanes / isa::block_lanes;
+  static constexpr unsigned hash_bits = 8;
+
+  /// All that a regular shape depends on.
+  struct Key {
+    std::uint64_t sort = 0;
+    std::array<std::uint64_t, blocks> starts{};  ///< of each block of lanes, within the period
+
+    bool operator==(const Key& other) const {
+      std::uint64_t differences = sort ^ other.sort;
+#pragma GCC unroll 4
+      for (unsigned block = 0; block < blocks; ++block) {
+        differences |= starts[block] ^ other.starts[block];
+      }
+      return differences == 0;
+    }
+    unsigned hash() const {
+      constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+      return (sort + starts[0] + 2 * starts[1] + 8 * starts[3]) * golden_ratio >> (64 - hash_bits);
+    }
+  };
+  struct alignas(64) Known {
+    Key key;
+    std::uint64_t start = 0;  ///< of the period in which `lines` were found
+    L1Banks::Cost cost{};
+    unsigned count = 0;
+    std::array<Coalescer::Line, 4> lines{};
+  };
+
+  Shape recall(const Access& access) {
     using enum isa::Addresses::Pattern;
     const isa::Addresses& addresses = access.addresses;
-    if (access.origin.kind > isa::Kind::store) return shape_of(access, coalescer_.lines_of(access));
     if (access.lanes != isa::first_lanes(lanes) ||
         (addresses.in_blocks == scattered && addresses.pattern == scattered)) {
       return work_out(access);
     }
     const std::uint64_t start = addresses.of_lane[0] & -period_;
-    const std::uint64_t sort = static_cast<unsigned>(addresses.in_blocks) << 16 |
-                               static_cast<unsigned>(access.origin.kind) << 8 | access.origin.bytes;
-    Known& known = known_[access.origin.pc / isa::word_bytes % known_.size()];
-    std::uint64_t differences = known.sort ^ sort;
+    Key key{std::uint64_t{access.is_matrix} << 48 |
+            static_cast<std::uint64_t>(addresses.in_blocks) << 40 |
+            static_cast<std::uint64_t>(access.origin.kind) << 32 | access.origin.bytes << 24};
+#pragma GCC unroll 4
     for (unsigned block = 0; block < blocks; ++block) {
-      differences |= known.starts[block] ^ (addresses.of_lane[block * isa::block_lanes] - start);
+      key.starts[block] = addresses.of_lane[block * isa::block_lanes] - start;
     }
-    if (differences == 0)
+    Known& known = known_[key.hash()];
+    if (known.key == key) [[likely]] {
       return {{known.lines.data(), known.count}, start - known.start, known.cost};
-
-    const Shape shape = work_out(access);
-    if (shape.lines.size() > known.lines.size()) return shape;
-    for (unsigned block = 0; block < blocks; ++block) {
-      known.starts[block] = addresses.of_lane[block * isa::block_lanes] - start;
     }
-    known.sort = sort;
-    known.start = start;
-    known.cost = shape.cost;
-    known.count = 0;
-    for (const Coalescer::Line& line : shape.lines) known.lines[known.count++] = line;
+    const Shape shape = work_out(access);
+    if (shape.lines.size() <= known.lines.size()) {
+      known = {key, start, shape.cost, static_cast<unsigned>(shape.lines.size())};
+      std::ranges::copy(shape.lines, known.lines.begin());
+    }
     return shape;
   }
-
- private:
-  static constexpr unsigned lanes = 32, blocks = lanes / isa::block_lanes;
-
-  struct Known {
-    std::uint64_t sort = 0;
-    std::array<std::uint64_t, blocks> starts{};  ///< of each block of lanes, from `start`
-    std::uint64_t start = 0;
-    L1Banks::Cost cost{};
-    unsigned count = 0;
-    std::array<Coalescer::Line, 4> lines{};
-  };
 
   Shape shape_of(const Access& access, std::span<const Coalescer::Line> lines) const {
     return {lines, 0, banks_.cost_of(access, lines)};
@@ -77,11 +98,14 @@ class AccessShapes {
     return shape_of(access,
                     coalescer_.sectors_of(access.addresses, access.lanes, access.origin.bytes));
   }
+  [[gnu::noinline, gnu::flatten]] Shape with_changes(const Access& access) {
+    return shape_of(access, coalescer_.lines_of(access));
+  }
 
   Coalescer& coalescer_;
   const L1Banks& banks_;
   std::uint64_t period_;  ///< a shape that moves by this stays the same
-  std::array<Known, 64> known_;
+  std::array<Known, 1U << hash_bits> known_;
 };
 
 }  // namespace heddle

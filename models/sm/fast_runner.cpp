@@ -55,7 +55,7 @@ class FastRunner::Meter {
       slot_.chain.next = done;
     } else if (step.kind == isa::Kind::shuffle) {
       estimate_.count_shuffle();
-      slot_.chain.write(step.rd, cycle_ + core_.shared_banks.latency());
+      slot_.chain.write(step.rd, cycle_ + core_.commons.shared_banks.latency());
     } else if (step.kind == isa::Kind::matrix) {
       finish_matrix(step);
     }
@@ -111,10 +111,10 @@ class FastRunner::Meter {
 
 [[gnu::noinline]] void FastRunner::Meter::finish_matrix(const isa::Step& step) const {
   const isa::Instruction& instruction = *step.instruction;
-  const unsigned latency =
-      step.work == isa::Work::tensor
-          ? core_.tensor.interval_of(instruction, isa::lane_bit(0)) + core_.tensor.latency()
-          : core_.units[step.work].latency;
+  const unsigned latency = step.work == isa::Work::tensor
+                               ? core_.commons.tensor.interval_of(instruction, isa::lane_bit(0)) +
+                                     core_.commons.tensor.latency()
+                               : core_.units[step.work].latency;
   slot_.chain.write_all(step, slot_.chain.await_listed(instruction) + latency);
 }
 

@@ -20,7 +20,7 @@ unsigned gauge_access(Core& core, Warp& warp, const isa::Instruction& instructio
     launch.accesses_to_skip = conflicts_one_in - 1;
     if (reach.shared != 0) {
       const Access access = reach.record(warp, instruction, Space::shared, reach.shared);
-      progress.conflicts += conflicts_one_in * core.shared_banks.cost_of(access).conflicts;
+      progress.conflicts += conflicts_one_in * core.commons.shared_banks.cost_of(access).conflicts;
     }
   }
   const Footprint footprint = IsTimed ? core.warming.note_timed(warp, instruction, reach)

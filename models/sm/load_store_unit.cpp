@@ -21,14 +21,14 @@ unsigned cycles_in(const Clock& clock, Ticks duration) {
 }  // namespace
 
 LoadStoreUnit::LoadStoreUnit(tlm::tlm_initiator_socket<>& l1, const Setup& setup,
-                             unsigned line_bytes, const L1Banks& banks, const Clock& clock,
-                             Tickets& tickets, AddressSpace& addresses, Tlb& tlb, Resume resume)
+                             SmCommons& commons, const Clock& clock, Tickets& tickets,
+                             AddressSpace& addresses, Tlb& tlb, Resume resume)
     : port_("l1_port", *this),
-      line_bytes_(line_bytes),
+      line_bytes_(commons.shape.line_bytes),
       most_set_aside_(setup.config.integer(
           "tlb.queue", 256, {1, 65536}, "requests",
           "Requests that can wait for walks before the load/store unit takes no more")),
-      banks_(banks),
+      commons_(commons),
       clock_(clock),
       tickets_(tickets),
       addresses_(addresses),
@@ -36,7 +36,6 @@ LoadStoreUnit::LoadStoreUnit(tlm::tlm_initiator_socket<>& l1, const Setup& setup
       counters_(setup.counters),
       accesses_(counters_, "lsu.accesses", "instructions", "Warp instructions that used VRAM"),
       lines_(counters_, "lsu.lines", "requests", "Line requests that the coalescer made of them"),
-      coalescer_(line_bytes),
       texture_lines_(counters_, "texture.lines", "requests",
                      "Line requests that texture instructions made of L1"),
       resume_(std::move(resume)) {
@@ -47,12 +46,12 @@ LoadStoreUnit::LoadStoreUnit(tlm::tlm_initiator_socket<>& l1, const Setup& setup
 [[gnu::noinline, gnu::flatten]] LoadStoreUnit::Sent LoadStoreUnit::send(
     Warp& warp, Ticket::Sender sender, const isa::Instruction& instruction, const Access& access,
     Cycle now) {
-  const std::span lines = coalescer_.lines_of(access);
+  const AccessShapes::Shape shape = commons_.shapes.of(access);
+  const auto count = static_cast<unsigned>(shape.lines.size());
+  const auto [cycles, delay] = shape.cost;
   ++accesses_;
-  lines_ += lines.size();
-  const auto [cycles, delay] = banks_.cost_of(access, lines);
-  const auto count = static_cast<unsigned>(lines.size());
-  Cursor cursor = first_of(lines, access.origin, now, delay);
+  lines_ += count;
+  Cursor cursor = first_of(shape, access.origin, now);
   if (!SchedulerEvents::wants_hits(*sender.scheduler) && all_are_at_hand(cursor, access.origin)) {
     return {std::max(now + delay + 1, clock_.cycle_at_ticks(cursor.last_answer)), count, cycles, 0,
             false};
@@ -64,18 +63,19 @@ LoadStoreUnit::LoadStoreUnit(tlm::tlm_initiator_socket<>& l1, const Setup& setup
 }
 
 LoadStoreUnit::Sent LoadStoreUnit::send_texels(Ticket& ticket, const Access& access, Cycle now) {
-  const std::span lines = coalescer_.lines_of(access);
+  const std::span lines = commons_.coalescer.lines_of(access);
   texture_lines_ += lines.size();
-  const unsigned cycles = banks_.cycles_for(lines);
-  Cursor cursor = first_of(lines, access.origin, now, cycles - 1);
+  const unsigned cycles = commons_.l1_banks.cycles_for(lines);
+  Cursor cursor = first_of({lines, 0, {cycles, cycles - 1}}, access.origin, now);
   const bool missed = send_lines(ticket, access, cursor);
   return {never, static_cast<unsigned>(lines.size()), cycles, ticket.translation, missed};
 }
 
-inline LoadStoreUnit::Cursor LoadStoreUnit::first_of(std::span<const Coalescer::Line> lines,
-                                                     const Origin& origin, Cycle now,
-                                                     unsigned delay) {
-  Cursor cursor{lines.begin(), lines.end(), now,
+inline LoadStoreUnit::Cursor LoadStoreUnit::first_of(const AccessShapes::Shape& shape,
+                                                     const Origin& origin, Cycle now) {
+  const std::span lines = shape.lines;
+  const unsigned delay = shape.cost.delay;
+  Cursor cursor{lines.begin(), lines.end(), shape.moved_by, now,
                 delay == 0 ? 0 : divide_up<unsigned>(delay * Cursor::fraction, lines.size())};
   locate(cursor, origin);
   return cursor;
@@ -92,8 +92,8 @@ inline bool LoadStoreUnit::advance(Cursor& cursor, const Origin& origin) {
 inline void LoadStoreUnit::locate(Cursor& cursor, const Origin& origin) {
   cursor.elapsed += cursor.step;
   cursor.time = clock_.ticks_of(cursor.start + cursor.elapsed / Cursor::fraction);
-  if (cursor.placement.page.holds(cursor.line->address)) return;
-  cursor.placement = addresses_.placement_of(cursor.line->address);
+  if (cursor.placement.page.holds(cursor.address())) return;
+  cursor.placement = addresses_.placement_of(cursor.address());
   cursor.translated = tlb_.look_up(cursor.placement.page, cursor.time, origin);
 }
 
@@ -104,7 +104,7 @@ inline bool LoadStoreUnit::all_are_at_hand(Cursor& cursor, const Origin& origin)
   }
   do {
     if (cursor.translated > cursor.time) return false;
-    const Ticks latency = l1_->read_at_hand(cursor.line->address + cursor.placement.distance,
+    const Ticks latency = l1_->read_at_hand(cursor.address() + cursor.placement.distance,
                                             cursor.line->sectors, origin.space);
     if (latency == never) return false;
     cursor.last_answer = port_.arrival_of(cursor.time) + latency;
@@ -124,8 +124,8 @@ inline bool LoadStoreUnit::all_are_at_hand(Cursor& cursor, const Origin& origin)
   do {
     const auto [page, distance] = cursor.placement;
     Packet& request = pool_.take(writes ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND,
-                                 cursor.line->address + distance, line_bytes_);
-    coalescer_.describe(*cursor.line, access.origin, request.access);
+                                 cursor.address() + distance, line_bytes_);
+    commons_.coalescer.describe(*cursor.line, access.origin, request.access);
     request.cause = &ticket;
     if (sends_details_) [[unlikely]] {
       add_details(request, record_, distance, page.shift());

@@ -8,8 +8,7 @@
 #include "heddle/scheduler/warp_scheduler.hpp"
 #include "models/mmu/tlb.hpp"
 #include "models/sm/address_space.hpp"
-#include "models/sm/coalescer.hpp"
-#include "models/sm/l1_banks.hpp"
+#include "models/sm/commons.hpp"
 #include "models/sm/tickets.hpp"
 #include "models/support/packet.hpp"
 #include "models/support/timing_port.hpp"
@@ -31,9 +30,9 @@ class LoadStoreUnit final : TimingInitiator::Owner {
   /// Called when the unit takes accesses again, with whether it had waited for the TLB.
   using Resume = std::function<void(bool was_translating)>;
 
-  LoadStoreUnit(tlm::tlm_initiator_socket<>& l1, const Setup& setup, unsigned line_bytes,
-                const L1Banks& banks, const Clock& clock, Tickets& tickets, AddressSpace& addresses,
-                Tlb& tlb, Resume resume);
+  LoadStoreUnit(tlm::tlm_initiator_socket<>& l1, const Setup& setup, SmCommons& commons,
+                const Clock& clock, Tickets& tickets, AddressSpace& addresses, Tlb& tlb,
+                Resume resume);
 
   /// Once the ports are bound.
   void meet_cache(CacheControl& l1) {
@@ -56,6 +55,7 @@ class LoadStoreUnit final : TimingInitiator::Owner {
 
     std::span<const Coalescer::Line>::iterator line;
     std::span<const Coalescer::Line>::iterator end;
+    std::uint64_t moved_by;
     Cycle start;
     unsigned step;
     unsigned elapsed = 0;
@@ -63,10 +63,11 @@ class LoadStoreUnit final : TimingInitiator::Owner {
     Placement placement;
     Ticks translated = 0;
     Ticks last_answer = 0;
+
+    std::uint64_t address() const { return line->address + moved_by; }
   };
 
-  Cursor first_of(std::span<const Coalescer::Line> lines, const Origin& origin, Cycle now,
-                  unsigned delay);
+  Cursor first_of(const AccessShapes::Shape& shape, const Origin& origin, Cycle now);
   bool advance(Cursor& cursor, const Origin& origin);
   void locate(Cursor& cursor, const Origin& origin);
   bool all_are_at_hand(Cursor& cursor, const Origin& origin);
@@ -88,7 +89,7 @@ class LoadStoreUnit final : TimingInitiator::Owner {
   unsigned most_set_aside_;
   bool sends_details_ = false;
   CacheControl* l1_ = nullptr;
-  const L1Banks& banks_;
+  SmCommons& commons_;
   const Clock& clock_;
   Tickets& tickets_;
   AddressSpace& addresses_;
@@ -96,7 +97,6 @@ class LoadStoreUnit final : TimingInitiator::Owner {
   Counters& counters_;
   Counter accesses_;
   Counter lines_;
-  Coalescer coalescer_;
 
   Counter texture_lines_;
   std::map<Page, std::vector<TimedPayload>> set_aside_;

@@ -22,8 +22,8 @@ Pipeline::Pipeline(Core& core, tlm::tlm_initiator_socket<>& l1, RegisterPort& re
     : core_(core),
       registers_(registers),
       shared_(shared),
-      load_store_unit_(l1, core.setup, core.shape.line_bytes, core.l1_banks, core.clock,
-                       core.tickets, core.memory, core.tlb,
+      load_store_unit_(l1, core.setup, core.commons, core.clock, core.tickets, core.memory,
+                       core.tlb,
                        [this](bool was_translating) { resume_accesses(was_translating); }),
       agenda_(core.shape.schedulers),
       view_(core, stages_),
@@ -237,10 +237,10 @@ inline Cycle Pipeline::use_unit(Slot& slot, const Step& step, Cycle now, unsigne
 [[gnu::noinline]] void Pipeline::issue_matrix(Slot& slot, const isa::Instruction& instruction,
                                               isa::LaneMask lanes, Cycle now, Cycle done) {
   if (instruction.work == isa::Work::tensor) {
-    const unsigned interval = core_.tensor.interval_of(instruction, lanes);
+    const unsigned interval = core_.commons.tensor.interval_of(instruction, lanes);
     slot.stage->occupy(Pipe::tensor,
                        std::max(now + interval + collectors_, done + 2) - collectors_);
-    done += interval + core_.tensor.latency();
+    done += interval + core_.commons.tensor.latency();
   }
   slot.scoreboard.write_all(instruction, {done, Stall::dependency});
 }
@@ -254,7 +254,7 @@ void Pipeline::issue_control(Slot& slot, const isa::Instruction& instruction, is
     const Cycle start = std::max(now, data_path_free_);
     occupy_data_path(start, 1);
     slot.scoreboard.write(instruction.rd,
-                          {start + core_.shared_banks.latency(), Stall::dependency});
+                          {start + core_.commons.shared_banks.latency(), Stall::dependency});
   } else if (instruction.kind == Kind::matrix) {
     issue_matrix(slot, instruction, lanes, now, done);
   } else if (instruction.kind == Kind::fence && std::exchange(slot.has_stored, false)) {

@@ -20,7 +20,6 @@ namespace {
 void Pipeline::prefetch_stages() const {
   for (const IssueStage& stage : stages_) stage.prefetch();
   for (const AccessQueue& queue : queues_) prefetch(&queue);
-  prefetch<4>(&core_.units);
   prefetch<4>(&core_.memory);
   prefetch<4>(&load_store_unit_);
   registers_.prefetch();

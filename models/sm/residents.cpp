@@ -15,7 +15,6 @@ Residents::Residents(const Setup& setup, const SmShape& shape, unsigned sm)
       room_(shape),
       groups_(shape.groups),
       members_(shape.groups),
-      shared_(std::size_t{shape.shared_kb} * 1024 / sizeof(Block)),
       groups_run_(setup.counters, "sm.groups_run", "groups", "Work-groups started"),
       warp_cycles_(setup.counters, "sm.warp_cycles", "cycles",
                    "Warp slots held by work-groups, summed over cycles") {
@@ -34,6 +33,9 @@ void Residents::renew_mechanisms(const Setup& setup) {
 }
 
 ResidentLaunch& Residents::begin_launch(Launch& launch) {
+  if (launch.descriptor.shared_bytes != 0) {
+    shared_.resize(std::size_t{shape_.shared_kb} * 1024 / sizeof(Block));
+  }
   return launches_.emplace_back(launch, shape_.warp_size);
 }
 
@@ -52,7 +54,8 @@ WorkGroup& Residents::admit(ResidentLaunch& launch, const GroupId& id, Cycle cyc
   members.clear();
   for (const unsigned warp_slot : grant.warp_slots) members.push_back(&warps_[warp_slot]);
 
-  const std::span shared = std::as_writable_bytes(std::span(shared_));
+  const std::span all_shared = std::as_writable_bytes(std::span(shared_));
+  const unsigned shared_bytes = launch.descriptor.shared_bytes;
   WorkGroup& group = groups_[slot];
   group = {.slot = slot,
            .resident = true,
@@ -60,7 +63,7 @@ WorkGroup& Residents::admit(ResidentLaunch& launch, const GroupId& id, Cycle cyc
            .id = id,
            .started = cycle,
            .warps = WarpList(members, {}),
-           .shared = shared.subspan(grant.shared_offset, launch.descriptor.shared_bytes),
+           .shared = all_shared.subspan(shared_bytes != 0 ? grant.shared_offset : 0, shared_bytes),
            .shared_offset = grant.shared_offset,
            .running_warps = static_cast<unsigned>(members.size())};
   std::ranges::fill(group.shared, std::byte{0});

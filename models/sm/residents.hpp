@@ -52,7 +52,7 @@ class Residents {
   std::vector<WorkGroup> groups_;
   std::vector<std::vector<Warp*>> members_;  ///< by group slot
   std::size_t slots_used_ = 0;
-  std::vector<Block> shared_;
+  std::vector<Block> shared_;  ///< empty until a launch has some
 
   Counter groups_run_;
   Counter warp_cycles_;

@@ -5,20 +5,16 @@
 #include "heddle/support/observer.hpp"
 #include "models/sm/address_space.hpp"
 #include "models/sm/alarm.hpp"
+#include "models/sm/commons.hpp"
 #include "models/sm/constant_cache.hpp"
 #include "models/sm/executor.hpp"
 #include "models/sm/host_unit.hpp"
 #include "models/sm/instruction_cache.hpp"
-#include "models/sm/l1_banks.hpp"
 #include "models/sm/parked_warps.hpp"
 #include "models/sm/residents.hpp"
-#include "models/sm/tensor_unit.hpp"
 #include "models/sm/texture_unit.hpp"
 #include "models/sm/tickets.hpp"
-#include "models/sm/units.hpp"
 #include "models/sm/warming.hpp"
-#include "models/support/memory_sketch.hpp"
-#include "models/support/shared_banks.hpp"
 
 namespace heddle {
 
@@ -27,7 +23,7 @@ struct Core {
   const Setup setup;
   const unsigned index;
   const Listeners listeners;
-  MemorySketch& memory_sketch;
+  SmCommons& commons;
   AddressSpace::Report report_stray_load;
   /// Reports a fault, after which the launch's warps stand still.
   std::function<void(ResidentLaunch&, const Fault&, Cycle)> halt;
@@ -37,11 +33,11 @@ struct Core {
   tlm::tlm_initiator_socket<>& regions_socket;
   sc_core::sc_port<Paging>& paging;
 
-  const SmShape shape{setup.config};
-  const Units units{setup, shape.schedulers};
-  const TensorUnit tensor{setup.config};
-  const SharedBanks shared_banks{setup.config};
-  const L1Banks l1_banks{setup.config, shared_banks};
+  // The most used of those, a step nearer.
+  const SmShape shape = commons.shape;
+  const Units& units = commons.units;
+  MemorySketch& memory_sketch = commons.memory_sketch;
+
   const Clock clock{shape.clock_mhz};
   Alarm alarm{clock};
   Tickets tickets{alarm};
@@ -57,12 +53,11 @@ struct Core {
   HostUnit host{"host_unit", host_socket, paging, setup.counters, clock, alarm, tickets, fences};
 
   Residents residents{setup, shape, index};
-  Executor executor{setup, shape, clock, memory, tensor, watch, signal, fences};
+  Executor executor{setup, shape, clock, memory, commons.tensor, watch, signal, fences};
   IssueCounters issue_counters{setup.counters, units};
   TagSketch l1_sketch;  ///< what fast mode takes L1 to hold
   TextureUnit texture{setup};
-  Warming warming{shape.line_bytes,  memory_sketch, memory, tlb,
-                  instruction_cache, constants,     texture};
+  Warming warming{commons, memory, tlb, instruction_cache, constants, texture};
 };
 
 /// One of the SM's modes: it decides when each warp issues.

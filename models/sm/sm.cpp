@@ -14,13 +14,12 @@
 namespace heddle {
 
 struct Sm::Parts final : Paging::Client {
-  Parts(Sm& owner, const Setup& setup, unsigned index, Listeners listeners,
-        MemorySketch& memory_sketch)
+  Parts(Sm& owner, const Setup& setup, unsigned index, Listeners listeners, SmCommons& commons)
       : sm(owner),
         core{setup,
              index,
              listeners,
-             memory_sketch,
+             commons,
              [this](const Launch& launch, const Fault& fault) {
                sm.work_source->faulted(launch, fault);
              },
@@ -37,14 +36,14 @@ struct Sm::Parts final : Paging::Client {
         registers(owner.registers, core.clock, setup.counters, core.shape),
         shared(owner.shared, core.clock, setup.counters),
         pipeline(core, owner.l1, registers, shared),
-        fast_runner(core),
         sampled_runner(core, pipeline),
         caches(core, owner.l1_control) {}
 
   Runner& runner_for(Mode mode) {
     if (mode == Mode::timed) return pipeline;
-    if (mode == Mode::fast) return fast_runner;
-    return sampled_runner;
+    if (mode == Mode::sampled) return sampled_runner;
+    if (fast_runner == nullptr) fast_runner = std::make_unique<FastRunner>(core);
+    return *fast_runner;
   }
 
   void publish(ResidentLaunch& launch) { core.issue_counters.publish(launch.whole, launch.counts); }
@@ -147,7 +146,7 @@ struct Sm::Parts final : Paging::Client {
   RegisterPort registers;
   SharedPort shared;
   Pipeline pipeline;
-  FastRunner fast_runner;
+  std::unique_ptr<FastRunner> fast_runner;  ///< it is large, so only once a launch needs it
   SampledRunner sampled_runner;
   LaunchCaches caches;
   Runner* runner = nullptr;
@@ -163,9 +162,8 @@ struct Sm::Parts final : Paging::Client {
 };
 
 Sm::Sm(const sc_core::sc_module_name& name, const Setup& setup, unsigned index, Listeners listeners,
-       MemorySketch& memory_sketch)
-    : sc_module(name),
-      parts_(std::make_unique<Parts>(*this, setup, index, listeners, memory_sketch)) {
+       SmCommons& commons)
+    : sc_module(name), parts_(std::make_unique<Parts>(*this, setup, index, listeners, commons)) {
   parts_->core.tlb.below.bind(translations);
   parts_->core.instruction_cache.memory.bind(code);
 
@@ -270,7 +268,7 @@ void Sm::power_on() {
   core.residents.renew_mechanisms(core.setup);
   core.executor.renew_custom_units(core.setup);
   parts_->pipeline.power_on();
-  rebuild(parts_->fast_runner, core);
+  parts_->fast_runner.reset();
 }
 
 void Sm::replace_scheduler(unsigned number, WarpScheduler& scheduler) {

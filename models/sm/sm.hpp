@@ -11,7 +11,6 @@
 #include "heddle/support/setup.hpp"
 #include "models/support/compute_unit.hpp"
 #include "models/support/line_access.hpp"
-#include "models/support/memory_sketch.hpp"
 #include "models/support/mmu_ports.hpp"
 #include "models/support/resettable.hpp"
 
@@ -19,6 +18,7 @@ namespace heddle {
 
 class WarpProbe;
 struct L1History;
+struct SmCommons;
 struct Unsettled;
 struct Warp;
 struct WorkGroup;
@@ -49,7 +49,7 @@ class Sm : public sc_core::sc_module, public ComputeUnit, public Resettable {
   tlm::tlm_initiator_socket<> host{"host"};
 
   Sm(const sc_core::sc_module_name& name, const Setup& setup, unsigned index, Listeners listeners,
-     MemorySketch& memory_sketch);
+     SmCommons& commons);
   ~Sm() override;
 
   Occupancy occupancy(const heddle_launch& descriptor) const override;

@@ -6,10 +6,7 @@
 namespace heddle {
 
 TimeEstimate::TimeEstimate(Core& core)
-    : core_(core),
-      coalescer_(core.shape.line_bytes),
-      shapes_(coalescer_, core.l1_banks, core.shape.line_bytes),
-      line_shift_(std::countr_zero(core.shape.line_bytes)) {}
+    : core_(core), line_shift_(std::countr_zero(core.shape.line_bytes)) {}
 
 void TimeEstimate::restart() {
   MemorySketch& sketch = core_.memory_sketch;
@@ -53,7 +50,7 @@ void TimeEstimate::begin_stretch(const ResidentLaunch& launch) {
     cost = {cost.cycles + texels.cycles, texels.latency};
   } else if ((reach.vram & ~reach.constants()) != 0) {
     const Access access = reach.record(warp, instruction, reach.in_vram, reach.vram);
-    const AccessShapes::Shape shape = shapes_.of(access);
+    const AccessShapes::Shape shape = core_.commons.shapes.sectors_of(access);
     const unsigned slowest = visit_all(access.origin, shape.lines, shape.moved_by);
     cost.latency = std::max(cost.latency, slowest + shape.cost.delay);
     cost.cycles += shape.cost.cycles;
@@ -71,8 +68,8 @@ void TimeEstimate::begin_stretch(const ResidentLaunch& launch) {
                                                                const isa::Instruction& instruction,
                                                                const Reach& reach) const {
   if (reach.shared != 0) {
-    const SharedBanks::Cost cost =
-        core_.shared_banks.cost_of(reach.record(warp, instruction, Space::shared, reach.shared));
+    const SharedBanks::Cost cost = core_.commons.shared_banks.cost_of(
+        reach.record(warp, instruction, Space::shared, reach.shared));
     return {cost.cycles, cost.latency};
   }
   const Access access = reach.record(warp, instruction, Space::constant, reach.constants());
@@ -84,8 +81,8 @@ void TimeEstimate::begin_stretch(const ResidentLaunch& launch) {
   Cost cost{.latency = core_.memory_sketch.figures.l1_latency};
   const auto add = [&](const Access& access) {
     if (access.origin.space != Space::texture) return;
-    const std::span lines = coalescer_.lines_of(access);
-    cost.cycles += core_.l1_banks.cycles_for(lines);
+    const std::span lines = core_.commons.coalescer.lines_of(access);
+    cost.cycles += core_.commons.l1_banks.cycles_for(lines);
     cost.latency = std::max(cost.latency, visit_all(access.origin, lines, 0));
   };
   core_.texture.for_each_access(warp, instruction, core_.memory.last_footprints(), add);

@@ -5,8 +5,6 @@
 #include <cstdint>
 #include <map>
 
-#include "models/sm/access_shapes.hpp"
-#include "models/sm/coalescer.hpp"
 #include "models/sm/runner.hpp"
 
 namespace heddle {
@@ -153,8 +151,6 @@ class TimeEstimate {
   std::uint64_t tensor_cycles_before_ = 0;
   Work work_;
 
-  Coalescer coalescer_;
-  AccessShapes shapes_;
   unsigned line_shift_;
   std::array<Sample, 256> samples_;
   std::uint64_t last_atomic_line_ = 0;

@@ -6,17 +6,17 @@
 
 namespace heddle {
 
-Warming::Warming(unsigned line_bytes, MemorySketch& card, AddressSpace& memory, Tlb& tlb,
+Warming::Warming(SmCommons& commons, AddressSpace& memory, Tlb& tlb,
                  InstructionCache& instruction_cache, ConstantCache& constant_cache,
                  TextureUnit& texture)
-    : card_(card),
+    : card_(commons.memory_sketch),
       memory_(memory),
       tlb_(tlb),
-      line_shift_(std::countr_zero(line_bytes)),
+      line_shift_(std::countr_zero(commons.shape.line_bytes)),
       instruction_cache_(instruction_cache),
       constant_cache_(constant_cache),
       texture_(texture),
-      coalescer_(line_bytes) {}
+      coalescer_(commons.coalescer) {}
 
 bool Warming::follows(const ResidentLaunch& launch) const {
   const Mode mode = launch.whole.mode;

@@ -6,12 +6,11 @@
 
 #include "models/mmu/tlb.hpp"
 #include "models/sm/address_space.hpp"
-#include "models/sm/coalescer.hpp"
+#include "models/sm/commons.hpp"
 #include "models/sm/constant_cache.hpp"
 #include "models/sm/instruction_cache.hpp"
 #include "models/sm/recent_l1_lines.hpp"
 #include "models/sm/texture_unit.hpp"
-#include "models/support/memory_sketch.hpp"
 
 namespace heddle {
 
@@ -24,8 +23,8 @@ struct Footprint {
 /// there when timing starts.
 class Warming {
  public:
-  Warming(unsigned line_bytes, MemorySketch& card, AddressSpace& memory, Tlb& tlb,
-          InstructionCache& instruction_cache, ConstantCache& constant_cache, TextureUnit& texture);
+  Warming(SmCommons& commons, AddressSpace& memory, Tlb& tlb, InstructionCache& instruction_cache,
+          ConstantCache& constant_cache, TextureUnit& texture);
 
   /// Whether fast launches are to be noted too.
   bool follows_fast_mode() const { return card_.stays_warm; }
@@ -113,7 +112,7 @@ class Warming {
   InstructionCache& instruction_cache_;
   ConstantCache& constant_cache_;
   TextureUnit& texture_;
-  Coalescer coalescer_;
+  Coalescer& coalescer_;
 };
 
 }  // namespace heddle

@@ -56,7 +56,7 @@ SharedBanks::SharedBanks(Config& config)
       counts_increments_(
           config.flag("shared.counts_increments", false,
                       "Lanes that add 1 to the same word, and use no result, share a pass")),
-      wanted_(SmShape{config}.shared_kb * 1024 / word_bytes) {}
+      words_(SmShape{config}.shared_kb * 1024 / word_bytes) {}
 
 SharedBanks::Cost SharedBanks::cost_of(const Access& access) const {
   const unsigned lanes = lanes_a_part(access);
@@ -98,6 +98,7 @@ unsigned SharedBanks::conflicts_among(const Access& access, isa::LaneMask lanes)
   const bool shares_words = is_plain(access) || (access.is_increment && counts_increments_);
   const std::uint8_t mark = shares_words ? 1 : 0;
   const unsigned bank_mask = (banks_ - 1) & -(1U << width_of(access));
+  wanted_.resize(words_);
   std::uint8_t* const wanted = wanted_.data();
   const auto word_of = [&](unsigned lane) -> unsigned {
     return (access.addresses.of_lane[lane] - HEDDLE_SHARED_BASE) / word_bytes;

@@ -53,7 +53,8 @@ class SharedBanks {
   unsigned pass_cycles_;
   unsigned atomic_cycles_;
   bool counts_increments_;
-  mutable std::vector<std::uint8_t> wanted_;  ///< by word; all 0 between calls
+  unsigned words_;
+  mutable std::vector<std::uint8_t> wanted_;  ///< by word, once needed; all 0 between calls
 };
 
 }  // namespace heddle

@@ -58,6 +58,7 @@ struct Card::Parts {
   ModeSelector mode;
   MemorySystem memory;
   Mmu mmu;  ///< the engines are its first client, and the SMs the others
+  SmCommons sm_commons;
   std::deque<SmSlot> sms;
   MachineCore core;
   ControlBlock control;
@@ -79,6 +80,7 @@ struct Card::Parts {
                options.external_dram ? DramModel::external : DramModel::gddr,
                options.default_vram_mb),
         mmu("mmu", context, 1 + SmShape{context.config}.count, mode, memory.sketch.figures),
+        sm_commons(context, memory.sketch),
         core("core", control_core_shape(context)),
         control("control", context, {mode, context.listeners(), memory.sketch.figures.l2_bytes},
                 firmware_of(options)),
@@ -116,8 +118,7 @@ struct Card::Parts {
     mmu.map.vram.bind(memory.vram.raw);
     mmu.tlb.memory().bind(memory.walks());
 
-    const SmShape shape{context.config};
-    for (unsigned index = 0; index < shape.count; ++index) add_sm(context, index);
+    for (unsigned index = 0; index < sm_commons.shape.count; ++index) add_sm(context, index);
   }
 
   tlm::tlm_target_socket<>& narrowed(tlm::tlm_base_target_socket_b<64>& target) {
@@ -139,7 +140,7 @@ struct Card::Parts {
 
   void add_sm(Context& context, unsigned index) {
     const std::string name = "sm" + std::to_string(index);
-    Sm& sm = sms.emplace_back(name.c_str(), context, index, context.listeners(), memory.sketch).sm;
+    Sm& sm = sms.emplace_back(name.c_str(), context, index, context.listeners(), sm_commons).sm;
     control.compute_units.bind(sm);
     sm.work_source.bind(control.work_source);
     sm.l1.bind(memory.l1(index));

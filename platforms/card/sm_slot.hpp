@@ -6,9 +6,9 @@
 #include "models/register_file/register_file.hpp"
 #include "models/scheduler/scheduler_module.hpp"
 #include "models/shared_memory/shared_memory.hpp"
+#include "models/sm/commons.hpp"
 #include "models/sm/sm.hpp"
 #include "models/support/resettable.hpp"
-#include "models/support/sm_shape.hpp"
 
 namespace heddle {
 
@@ -19,12 +19,12 @@ class SmSlot : public sc_core::sc_module, public Resettable {
   Sm sm;
 
   SmSlot(const sc_core::sc_module_name& name, const Setup& setup, unsigned index,
-         Listeners listeners, MemorySketch& memory_sketch)
+         Listeners listeners, SmCommons& commons)
       : sc_module(name),
-        sm("sm", setup, index, listeners, memory_sketch),
+        sm("sm", setup, index, listeners, commons),
         register_file_("register_file", setup),
         shared_memory_("shared_memory", setup) {
-    const unsigned count = SmShape{setup.config}.schedulers;
+    const unsigned count = commons.shape.schedulers;
     while (schedulers_.size() < count) {
       schedulers_.emplace_back(("scheduler" + std::to_string(schedulers_.size())).c_str(), setup);
     }

@@ -298,7 +298,8 @@ class Rig final : public Sleeper, public WorkSource, public CacheControl, public
   Context context_;
   const Clock clock_{1000};
   MemorySketch sketch_{{job_.memory_latency, job_.memory_latency, job_.memory_latency}};
-  SmSlot slot_{"slot", configured(context_, job_), 0, context_.listeners(), sketch_};
+  SmCommons commons_{configured(context_, job_), sketch_};
+  SmSlot slot_{"slot", context_, 0, context_.listeners(), commons_};
   Sm& sm_ = slot_.sm;
   PagedMemory memory_{context_, sketch_.figures};
   FixedLatency walks_{"walks", clock_, job_.memory_latency, 0};
