@@ -17,14 +17,18 @@ function(heddle_install_binaries folder)
     else()
       continue()
     endif()
-    cmake_path(RELATIVE_PATH place BASE_DIRECTORY ${PROJECT_BINARY_DIR} OUTPUT_VARIABLE destination)
-    string(REGEX REPLACE "^benchmarks" lib/heddle/benchmarks destination ${destination})
+    cmake_path(RELATIVE_PATH place BASE_DIRECTORY ${PROJECT_BINARY_DIR})
+    string(REGEX REPLACE "^benchmarks" lib/heddle/benchmarks destination ${place})
     if(NOT destination MATCHES "^(bin|lib|libexec|share)(/|$)")
       continue()
     endif()
-    file(RELATIVE_PATH libraries /${destination} /lib)
-    set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}"
-                                               INSTALL_RPATH_USE_LINK_PATH ON)
+    # One run path serves in both places. CMake would pad one that it must change with empty
+    # entries, which the loader takes for the current folder.
+    file(RELATIVE_PATH as_built /${place} /lib)
+    file(RELATIVE_PATH as_installed /${destination} /lib)
+    set_target_properties(${target} PROPERTIES
+      INSTALL_RPATH "$ORIGIN/${as_built};$ORIGIN/${as_installed}"
+      INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
     set(export "")
     if(target IN_LIST exported)
       set(export EXPORT heddle)

@@ -42,6 +42,12 @@ class Run(CommandTest):
         self.assertIn("launch file", self.refusal("run", EXAMPLES / "vecadd.cl"))
         self.assertFalse((self.folder / "ran").exists())
 
+    def test_never_loads_a_library_from_the_current_folder(self):
+        for library in "libstdc++.so.6", "libm.so.6", "libc.so.6":
+            self.write(library, "junk")
+        stats, _ = self.simulate("--", BUILD / "benchmarks/vecadd", "64")
+        self.assertEqual(len(stats["kernels"]), 1)
+
     def test_refuses_a_mistake_before_the_program_starts(self):
         for options, message in [
             ("--set sm.scheduler=fifo", "--set: sm.scheduler cannot be 'fifo'; allowed: gto, lrr"),
