@@ -2,23 +2,37 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
 namespace heddle::isa {
 namespace {
 
 using packed::any_bits;
+using packed::Block;
 using packed::if_active;
 using packed::write_all;
 
+/// Combines a block's words. GCC would take such loops a word at a time.
+Word fold(const Block& block, auto combine) {
+  using Half = Word __attribute__((vector_size(sizeof block / 2)));
+  Half half = __builtin_shufflevector(block, block, 0, 1, 2, 3);
+  half = combine(half, __builtin_shufflevector(block, block, 4, 5, 6, 7));
+  half = combine(half, __builtin_shufflevector(half, half, 2, 3, 0, 1));
+  return combine(half, __builtin_shufflevector(half, half, 1, 0, 3, 2))[0];
+}
+
 /// For offsets that follow no rule, unless they are all the same.
 Layout bounds_of(const Word* offsets) {
-  Word lowest = offsets[0], highest = lowest;
-  std::uint32_t differing = 0;
-  for (std::size_t lane = 0; lane < packed_lanes; ++lane) {
-    lowest = std::min(lowest, offsets[lane]);
-    highest = std::max(highest, offsets[lane]);
-    differing |= offsets[lane] ^ offsets[0];
+  Block least = *reinterpret_cast<const Block*>(offsets), most = least, changes{};
+  for (std::size_t lane = 0; lane < packed_lanes; lane += block_lanes) {
+    const Block block = *reinterpret_cast<const Block*>(offsets + lane);
+    least = block < least ? block : least;
+    most = block > most ? block : most;
+    changes |= block ^ offsets[0];
   }
+  const Word lowest = fold(least, [](auto one, auto other) { return one < other ? one : other; });
+  const Word highest = fold(most, [](auto one, auto other) { return one > other ? one : other; });
+  const Word differing = fold(changes, std::bit_or{});
   return {lowest, static_cast<std::uint32_t>(highest) - lowest, Layout::irregular,
           differing == 0 ? std::uint8_t{0} : Layout::irregular,
           static_cast<std::uint8_t>(differing)};
@@ -39,15 +53,14 @@ bool take_offsets(const std::uint64_t* values, std::uint64_t origin, LaneMask ac
 
 /// Whether each block of offsets rises by `step` from its first, but for wrapping.
 bool rises_in_blocks(const Word* offsets, std::uint32_t step) {
-  using Block = std::uint32_t __attribute__((vector_size(sizeof(packed::Block)), may_alias));
-  const Block rises = Block{0, 1, 2, 3, 4, 5, 6, 7} * step;
-  Block strays{};
+  using Unsigned = std::uint32_t __attribute__((vector_size(sizeof(Block)), may_alias));
+  const Unsigned rises = Unsigned{0, 1, 2, 3, 4, 5, 6, 7} * step;
+  Unsigned strays{};
   for (std::size_t lane = 0; lane < packed_lanes; lane += block_lanes) {
-    const Block block = *reinterpret_cast<const Block*>(offsets + lane);
+    const Unsigned block = *reinterpret_cast<const Unsigned*>(offsets + lane);
     strays |= (block - static_cast<std::uint32_t>(offsets[lane])) ^ rises;
   }
-  const auto quarters = std::bit_cast<std::array<std::uint64_t, 4>>(strays);
-  return (quarters[0] | quarters[1] | quarters[2] | quarters[3]) == 0;
+  return fold(__builtin_convertvector(strays, Block), std::bit_or{}) == 0;
 }
 
 Layout layout_of(const Word* offsets) {

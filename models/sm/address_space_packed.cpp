@@ -40,9 +40,13 @@ namespace heddle {
     of_lane = apart.data();
     least = INT32_MAX;
     most = INT32_MIN;
+    const unsigned skew = lowest % stack_granule;
     for (const unsigned lane : isa::Each{active}) {
+      // As stack_address() would give it, less `origin`.
+      const unsigned depth = offsets.of_lane[lane] - offsets.layout.lowest + skew;
       const auto offset = static_cast<isa::Word>(
-          stack_address(warp, lane, offsets.origin + offsets.of_lane[lane]) - origin);
+          (depth / stack_granule * isa::packed_lanes + lane) * stack_granule +
+          depth % stack_granule - skew);
       apart[lane] = offset;
       least = std::min(least, offset);
       most = std::max(most, offset);

@@ -65,6 +65,14 @@ void carry_out(Warp& warp, const Operations& operations, LaneMask lanes) {
 template <class Value>
 void shuffle_row(const Value* values, const std::uint64_t* sources, LaneMask team, Value* results) {
   std::array<Value, isa::max_lanes> shuffled;
+  if (team == isa::first_lanes(isa::packed_lanes)) {
+    for (unsigned lane = 0; lane < isa::packed_lanes; ++lane) {
+      const std::uint64_t source = sources[lane];
+      shuffled[lane] = values[source < isa::packed_lanes ? source : lane];
+    }
+    std::copy_n(shuffled.begin(), isa::packed_lanes, results);
+    return;
+  }
   for (const unsigned lane : Each{team}) {
     const std::uint64_t source = sources[lane];
     const bool takes_part = source < isa::max_lanes && (team & isa::lane_bit(source)) != 0;
@@ -73,15 +81,33 @@ void shuffle_row(const Value* values, const std::uint64_t* sources, LaneMask tea
   for (const unsigned lane : Each{team}) results[lane] = shuffled[lane];
 }
 
-/// The usual case of carry_out(): all lanes have one mask, which names just those that run.
-bool try_as_one_team(Warp& warp, const Instruction& operation) {
-  isa::Registers& registers = warp.registers;
+bool are_alike(const std::uint64_t* row, LaneMask lanes) {
+  const std::uint64_t first = row[isa::lowest_lane(lanes)];
+  std::uint64_t differing = 0;
+  if (lanes == isa::first_lanes(isa::packed_lanes)) {
+    for (unsigned lane = 0; lane < isa::packed_lanes; ++lane) differing |= row[lane] ^ first;
+  } else {
+    for (const unsigned lane : Each{lanes}) differing |= row[lane] ^ first;
+  }
+  return differing == 0;
+}
+
+/// Whether all running lanes have one mask, which names just them. CUDA's masks are worked out from
+/// each lane's number, so they are seldom known to be uniform.
+bool is_one_team(const Warp& warp, int masks) {
+  const isa::Registers& registers = warp.registers;
   const LaneMask team = warp.paths.active();
-  const int masks = operation.kind == Kind::shuffle ? operation.rs3 : operation.rs2;
-  if ((registers.forms(masks) & isa::form::uniform) == 0 ||
-      (registers.scalar(masks) & warp.paths.live()) != team) {
+  if ((registers.value(masks, isa::lowest_lane(team)) & warp.paths.live()) != team) return false;
+  return (registers.forms(masks) & isa::form::uniform) != 0 || are_alike(warp.row(masks), team);
+}
+
+/// The usual case of carry_out().
+bool try_as_one_team(Warp& warp, const Instruction& operation) {
+  if (!is_one_team(warp, operation.kind == Kind::shuffle ? operation.rs3 : operation.rs2)) {
     return false;
   }
+  isa::Registers& registers = warp.registers;
+  const LaneMask team = warp.paths.active();
   if (operation.rd == 0) return true;
   if (operation.kind != Kind::shuffle) {
     const std::uint64_t* const values = warp.row(operation.rs1);

@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <random>
+
+#include "models/sm/access_shapes.hpp"
 #include "tests/models/sm/rig.hpp"
 
 namespace heddle::test {
@@ -103,6 +106,42 @@ TEST(Coalescer, NamesTheBytesOfSectorsThatAStoreDoesNotFill) {
   EXPECT_EQ(run.line_bytes.at(0).of_sector[0], 0xFFFFFF00);
   EXPECT_EQ(run.line_bytes.at(1).of_sector[0], 0x000000FF);
   EXPECT_EQ(strided(16, in_vram, "sh t2, 4(t0)").line_bytes.at(3).of_sector[2], 0x00300030);
+}
+
+TEST(AccessShapes, RecallWhatWouldBeWorkedOutAfresh) {
+  using enum isa::Addresses::Pattern;
+  Config config;
+  const SharedBanks path(config);
+  const L1Banks banks(config, path);
+  std::mt19937 random(5);
+  for (const unsigned line_bytes : {32, 128, 256}) {
+    Coalescer coalescer(line_bytes), fresh(line_bytes);
+    AccessShapes shapes(coalescer, banks, line_bytes);
+    for (int round = 0; round < 20'000; ++round) {
+      const unsigned bytes = 1U << random() % 5, step = random() % 2 * bytes;
+      const unsigned pitch = std::array{0U, 8 * step, 8 * bytes, 1024U}[random() % 4];
+      const std::uint64_t first = HEDDLE_VRAM_BASE + random() % 4 * 4096 + random() % 20 * bytes;
+      isa::Addresses addresses{.lowest = first, .highest = first + 3 * pitch + 7 * step};
+      for (unsigned lane = 0; lane < 32; ++lane) {
+        addresses.of_lane[lane] = first + lane / 8 * pitch + lane % 8 * step;
+      }
+      addresses.in_blocks = step == 0 ? uniform : contiguous;
+      addresses.pattern = pitch == 8 * step ? addresses.in_blocks : scattered;
+      const Access access{{.kind = isa::Kind::load, .bytes = static_cast<std::uint8_t>(bytes)},
+                          isa::first_lanes(32),
+                          addresses};
+
+      const AccessShapes::Shape shape = shapes.of(access);
+      const std::span expected = fresh.lines_of(access);
+      ASSERT_EQ(shape.cost.cycles, banks.cost_of(access, expected).cycles);
+      ASSERT_TRUE(std::ranges::equal(shape.lines, expected,
+                                     [&](auto line, auto other) {
+                                       return line.address + shape.moved_by == other.address &&
+                                              line.sectors == other.sectors;
+                                     }))
+          << "round " << round;
+    }
+  }
 }
 
 TEST(Atomics, CombineOnlyIfTheCodeShowsOneAddress) {
