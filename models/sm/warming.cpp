@@ -1,5 +1,6 @@
 #include "models/sm/warming.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <utility>
@@ -15,8 +16,7 @@ Warming::Warming(SmCommons& commons, AddressSpace& memory, Tlb& tlb,
       line_shift_(std::countr_zero(commons.shape.line_bytes)),
       instruction_cache_(instruction_cache),
       constant_cache_(constant_cache),
-      texture_(texture),
-      coalescer_(commons.coalescer) {}
+      texture_(texture) {}
 
 bool Warming::follows(const ResidentLaunch& launch) const {
   const Mode mode = launch.whole.mode;
@@ -69,15 +69,43 @@ inline unsigned Warming::take_beyond_l1(std::span<const Part> parts, Use use) {
   return absent;
 }
 
-/// Calls `visit` with lines and their sectors, and gives their number. Runs of bytes need no
-/// coalescer, since a line that is noted twice takes no harm.
+/// No branch here depends on where a single lane goes.
+inline unsigned Warming::for_each_scattered_line(const isa::Addresses& addresses,
+                                                 isa::LaneMask lanes, auto visit) {
+  const std::uint64_t line_bytes = std::uint64_t{1} << line_shift_;
+  const std::uint64_t start = addresses.lowest & -line_bytes;
+  unsigned lines = 0;
+  if (addresses.highest - start < 64 * sector_bytes) {
+    std::uint64_t sectors = 0;
+    for (const unsigned lane : isa::Each{lanes}) {
+      sectors |= std::uint64_t{1} << (addresses.of_lane[lane] - start) / sector_bytes;
+    }
+    const unsigned line_sectors = line_bytes / sector_bytes;
+    for (const std::uint64_t whole = (1U << line_sectors) - 1; sectors != 0; ++lines) {
+      const unsigned skipped = std::countr_zero(sectors) & -line_sectors;
+      visit(start + skipped * sector_bytes, sectors >> skipped & whole);
+      sectors &= ~(whole << skipped);
+    }
+    return lines;
+  }
+  const std::uint16_t stamp = ++last_stamp_;
+  for (const unsigned lane : isa::Each{lanes}) {
+    const std::uint64_t address = addresses.of_lane[lane], line = address & -line_bytes;
+    constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+    lines +=
+        std::exchange(stamps_[line * golden_ratio >> (64 - stamp_bits)], stamp) != stamp ? 1 : 0;
+    visit(line, 1U << (address - line) / sector_bytes);
+  }
+  return std::max(lines, 1U);
+}
+
+/// Calls `visit` with lines and their sectors, and gives about how many there are. A line that is
+/// noted twice takes no harm, so this needs no coalescer.
 inline unsigned Warming::for_each_line(const isa::Addresses& addresses, isa::LaneMask lanes,
                                        unsigned bytes, auto visit) {
   const bool is_one_run = addresses.pattern != isa::Addresses::Pattern::scattered;
   if (!is_one_run && !Coalescer::is_in_blocks(addresses, lanes)) {
-    const std::span lines = coalescer_.sectors_of(addresses, lanes, bytes);
-    for (const Coalescer::Line& line : lines) visit(line.address, line.sectors);
-    return lines.size();
+    return for_each_scattered_line(addresses, lanes, visit);
   }
   const std::uint64_t line_bytes = std::uint64_t{1} << line_shift_;
   const unsigned line_sectors = line_bytes / sector_bytes;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -15,7 +16,7 @@
 namespace heddle {
 
 struct Footprint {
-  unsigned lines = 0;        ///< as the coalescer counts them, or near that for lanes in blocks
+  unsigned lines = 0;        ///< near what the coalescer would count
   unsigned far_sectors = 0;  ///< those that would miss L2
 };
 
@@ -47,6 +48,8 @@ class Warming {
   void end_launch(const ResidentLaunch& launch);
 
  private:
+  static constexpr unsigned stamp_bits = 10;
+
   /// How an access treats its lines.
   struct Use {
     enum class L1 : std::uint8_t { keeps, ignores, drops };
@@ -91,6 +94,8 @@ class Warming {
                        Use use);
   unsigned for_each_line(const isa::Addresses& addresses, isa::LaneMask lanes, unsigned bytes,
                          auto visit);
+  unsigned for_each_scattered_line(const isa::Addresses& addresses, isa::LaneMask lanes,
+                                   auto visit);
   unsigned take_beyond_l1(std::span<const Part> parts, Use use);
   WarmLine warm_line(Part part, bool writes, const Placement& placement) const;
   void take_constants(const Reach& reach);
@@ -112,7 +117,9 @@ class Warming {
   InstructionCache& instruction_cache_;
   ConstantCache& constant_cache_;
   TextureUnit& texture_;
-  Coalescer& coalescer_;
+  /// For each hash of a line, the latest scattered access that had one.
+  std::array<std::uint16_t, 1U << stamp_bits> stamps_{};
+  std::uint16_t last_stamp_ = 0;
 };
 
 }  // namespace heddle
