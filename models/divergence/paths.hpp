@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -102,6 +103,11 @@ class Paths {
   /// Lets blocked lanes go on to their next instruction.
   void release(isa::LaneMask lanes, unsigned length = isa::word_bytes);
 
+  bool may_be_overtaken() const {
+    return std::ranges::any_of(runnable_, [&](const Path& path) {
+      return mechanism_->may_overtake(path, running_.front());
+    });
+  }
   /// While the running lanes wait for memory, turns to a path that the mechanism lets overtake and
   /// for which `can_issue(path)` holds. Returns whether there was one.
   template <class Predicate>

@@ -1,5 +1,8 @@
 #include "models/isa/step.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "models/isa/packed.hpp"
 
 namespace heddle::isa {
@@ -26,6 +29,20 @@ bool can_be_packed(const Instruction& access) {
     if (access.further[element - 1] == barred) return false;
   }
   return (loads ? access.rd : access.row2) != barred;
+}
+
+unsigned words_to_use(const Step& load) {
+  constexpr unsigned most_words = 32;
+  const Step* const last = &load + std::min(load.words_in_block, most_words);
+  for (const Step* step = load.next(); step <= last && step->instruction != nullptr;
+       step = step->next()) {
+    bool reads = false;
+    step->instruction->for_each_read(
+        [&](unsigned number) { reads |= std::cmp_equal(number, load.rd); });
+    if (reads) return step - &load;
+    if (step->kind == Kind::load) break;
+  }
+  return 0;
 }
 
 }  // namespace
@@ -69,6 +86,7 @@ std::vector<Step> make_steps(std::span<const Instruction> code) {
     if (step.kind != Kind::compute && step.move == nullptr) continue;
     step.steps_in_block = step.next()->steps_in_block + 1;
     step.words_in_block = step.next()->words_in_block + step.words;
+    if (step.kind == Kind::load) step.words_to_use = words_to_use(step);
   }
   return steps;
 }

@@ -36,6 +36,9 @@ struct alignas(64) Step {
   std::uint8_t bytes = 0;
   std::uint8_t elements = 1;
   std::uint8_t flops = 0;
+  /// Of a load: to the step that first reads its result, if that comes in its block and before any
+  /// other load. Otherwise 0.
+  std::uint8_t words_to_use = 0;
   bool has_constant = false;
   bool is_plain_compute = false;  ///< with no constant
   bool is_single_load = false;    ///< of one register

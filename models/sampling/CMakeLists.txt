@@ -1,3 +1,3 @@
 heddle_library(sampling
-  SOURCES kernel_history.cpp launch_sampler.cpp sampler.cpp samples.cpp skimmed_counts.cpp work.cpp
+  SOURCES kernel_history.cpp kriging.cpp launch_sampler.cpp sampler.cpp samples.cpp skimmed_counts.cpp work.cpp
   USES heddle::support)

@@ -11,7 +11,7 @@ inline constexpr double first_effort = 2e6;
 inline constexpr double trifling_effort = 2e3;
 
 /// The share of work that is timed, where the time of like work varies by `noise`.
-inline double share(double noise = 0) { return std::min(0.03 + noise, 0.1); }
+inline double share(double noise = 0) { return std::min(0.03 + 0.8 * noise, 0.1); }
 
 /// The distance at which work counts as new.
 inline constexpr double usual_tolerance = 0.08;
@@ -23,6 +23,10 @@ inline double tolerance(double timed_effort, double effort) {
   const double spent = timed_effort / (first_effort + affordable_share * effort);
   return usual_tolerance * std::max(1.0, spent * spent);
 }
+
+/// A long launch's share is spent on about this many windows, or on at least two of whole waves.
+inline constexpr double windows_in_a_launch = 6;
+inline constexpr double least_waves_in_a_launch = 4;
 
 /// The least effort of a window on SMs that hold so many warps. A third of it is not measured.
 inline double least_window(unsigned warps) { return 768.0 * std::max(warps, 32U); }

@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t most_remembered = 128;
 constexpr std::size_t most_argument_words = 64;
+constexpr double bearable_error = 0.02;
 constexpr double without_limit = std::numeric_limits<double>::infinity();
 
 std::vector<std::uint32_t> call_of(const Launch& launch) {
@@ -71,6 +72,7 @@ Plan KernelHistory::plan(const Launch& launch, double spare, const SmShape& shap
   Plan plan{.allowance =
                 std::max({spare, 8 * window, std::min(16 * window, budget::first_effort)})};
   forecast_.reset();
+  served_before_ = 0;
   if (past_.empty()) return plan;
   const Work& work = forecast_.emplace(Work::of_launch(launch, most_like(launch).done, shape));
   plan.effort = work.effort;
@@ -88,9 +90,12 @@ Plan KernelHistory::plan(const Launch& launch, double spare, const SmShape& shap
   const Samples::Guess guess = samples_.guess(work, &counts);
   const bool is_new_call = std::ranges::any_of(
       rare_changes(launch), [&](unsigned word) { return harmless_changes_[word] < 2; });
-  if (guess.latest->served * budget::share(samples_.noise()) >= work.effort * patience_) {
-    guess.latest->served = 0;
+  if (guess.source->served * budget::share(samples_.noise()) >= work.effort * patience_) {
+    guess.source->served = 0;
     plan.allowance = std::max(plan.allowance, 2 * work.effort);
+  } else if (guess.shared_error > bearable_error && spare > 0 && work.effort > plan.allowance) {
+    // A few windows are a poor ground for many launches, and more cost little.
+    served_before_ = guess.source->served + work.effort;
   } else if (!is_worth_timing(work, guess, is_new_call)) {
     plan.likeness = {work, guess.cycles, std::move(counts), guess.shared_error};
   }
@@ -108,7 +113,7 @@ bool KernelHistory::is_worth_timing(const Work& work, const Samples::Guess& gues
 
 Samples::Guess KernelHistory::estimate(const Work& work, Counts& counts) {
   const Samples::Guess guess = samples_.guess(work, &counts);
-  guess.latest->served += work.effort;
+  guess.source->served += work.effort;
   risk_ += guess.distance * guess.cycles;
   return guess;
 }
@@ -129,6 +134,7 @@ void KernelHistory::note(const Launch& launch, const Reading& done, const Work& 
   if (sample) {
     // The first launch has met cold caches, as no later one will.
     if (past_.size() == 1) samples_ = {};
+    sample->served = served_before_;
     samples_.add(*std::move(sample));
     risk_ = 0;
     patience_ = budget::next_jitter(patience_);

@@ -49,8 +49,9 @@ class KernelHistory {
   Samples samples_;
   std::map<unsigned, unsigned> harmless_changes_;  ///< by word of a call: the latest, in a row
   std::optional<Work> forecast_;                   ///< of the launch that began last
-  double surprise_ = 1;  ///< how far forecasts have lately been off, as a distance
-  double risk_ = 0;      ///< cycles times distance, of those skimmed since the last sample
+  double surprise_ = 1;       ///< how far forecasts have lately been off, as a distance
+  double risk_ = 0;           ///< cycles times distance, of those skimmed since the last sample
+  double served_before_ = 0;  ///< by the sample that the launch which began last is to back up
   double cycles_ = 0;
   double effort_ = 0;
   double timed_effort_ = 0;

@@ -14,7 +14,6 @@ constexpr Cycle least_warming = 2048;
 constexpr Cycle least_measuring = 4096;
 constexpr Cycle least_step = 512;
 constexpr double least_skimming = 16;
-constexpr double windows_in_a_launch = 12;
 /// Uneven work-groups crowd some schedulers and starve others, in a way that takes a whole wave to
 /// build up. A launch with fewer waves cannot afford to wait for that, and is less certain.
 constexpr double least_uneven_waves = 24;
@@ -22,8 +21,9 @@ constexpr double error_of_unsettled = 0.04;
 constexpr double pieces_in_a_gap = 16;
 /// Time cannot be taken back, so a part is held until the estimate is final.
 constexpr double paid_at_once = 0.8;
-/// What windows cannot see: that warps and caches are not quite as they would have been.
-constexpr double error_of_restarting = 0.012;
+// What windows cannot see: that warps and caches are not quite as they would have been.
+constexpr double error_after_a_wave = 0.012;
+constexpr double error_within_a_wave = 0.02;
 
 }  // namespace
 
@@ -75,9 +75,8 @@ LaunchSampler::Outlook LaunchSampler::look_ahead(const Progress& progress) const
   const double resident = effort * progress.resident_chains / progress.chains;
   outlook.total = std::max(each * groups, effort + resident);
   const double warps = static_cast<double>(launch_.occupancy.warps) / launch_.occupancy.groups;
-  const double all_chains = effort + progress.waits - effort_of_a_line * progress.lines;
   const double ended_chains = progress.chains - progress.resident_chains;
-  outlook.is_uneven = all_chains < 0.8 * warps * progress.chains ||
+  outlook.is_uneven = progress.all_chains < 0.8 * warps * progress.chains ||
                       progress.longest_chain > 1.5 * ended_chains / progress.groups_ended;
   // Long work-groups stay longest, so those that are resident are above the mean, and half done.
   outlook.wave = std::max(each * progress.groups, (outlook.is_uneven ? 2 : 1) * resident);
@@ -127,18 +126,27 @@ void LaunchSampler::enter(Phase phase, const Reading& reading, Cycle now) {
 void LaunchSampler::begin_window(const Reading& reading, Cycle now, bool is_brief) {
   const Outlook outlook = look_ahead(reading.progress);
   const double affordable = outlook.total * budget::share(windows_.noise());
-  const double effort = is_brief ? 0 : affordable / windows_in_a_launch;
+  const double effort = is_brief ? 0 : affordable / budget::windows_in_a_launch;
   warming_effort_ = effort / 3;
   phase_effort_ = effort - warming_effort_;
-  const bool has_waves = outlook.is_uneven ? outlook.wave <= outlook.total / least_uneven_waves
-                                           : !is_brief && outlook.wave <= affordable / 8;
+  const bool has_waves =
+      outlook.is_uneven ? outlook.wave <= outlook.total / least_uneven_waves
+                        : !is_brief && outlook.wave <= affordable / budget::least_waves_in_a_launch;
   const bool restarts = phase_ == Phase::skimming;
   if (outlook.wave != 0 && has_waves && restarts) {
     warming_effort_ = std::max(warming_effort_, outlook.wave);
     phase_effort_ = std::max(1.0, std::ceil(phase_effort_ / outlook.wave)) * outlook.wave;
   }
-  is_unsettled_ = outlook.is_uneven && !has_waves;
-  if (restarts) tell_all(&ComputeUnit::time);
+  const double warming =
+      std::max(warming_effort_, budget::least_window(reading.progress.warps) / 3);
+  const bool settles = outlook.wave != 0 && outlook.wave <= warming;
+  bias_ = outlook.is_uneven && !has_waves ? error_of_unsettled
+          : settles                       ? error_after_a_wave
+                                          : error_within_a_wave;
+  if (restarts) {
+    timed_from_ = reading.progress;
+    tell_all(&ComputeUnit::time);
+  }
   was_timed_ = true;
   enter(Phase::warming, reading, now);
   next_step_ = now + least_warming;
@@ -183,12 +191,14 @@ void LaunchSampler::cut_window_short(const Reading& reading, Cycle now) {
 }
 
 void LaunchSampler::end_window(const Reading& reading, Cycle now) {
-  const Progress &progress = reading.progress, &before = start_.progress;
+  const Progress &progress = reading.progress, &before = timed_from_;
   Sample window = measure(reading, now);
   const double size_of_effort = window.work.size / window.work.effort;
   const double spent = window.work.effort + std::max(window.work.effort / 2, warming_effort_);
   pace_ = static_cast<double>(progress.group_cycles - before.group_cycles) /
           std::max<double>(progress.chains - before.chains, 1);
+  // At a launch's beginning all warps are in step, as they never are again.
+  window.is_stopgap = !has_window_ && skimmed_.effort == 0;
   if (!std::exchange(has_window_, true)) windows_ = {};
   windows_.add(std::move(window));
   estimate_gap();
@@ -314,8 +324,7 @@ void LaunchSampler::estimate_gap() {
   }
   skimmed_.cycles += cycles;
   skimmed_.own_variance += error * error;
-  const double bias = is_unsettled_ ? error_of_unsettled : error_of_restarting;
-  skimmed_.shared_error += cycles * std::hypot(bias, windows_.noise() / 2);
+  skimmed_.shared_error += cycles * std::hypot(bias_, windows_.noise() / 2);
   pieces_.clear();
   pieces_cycles_ = 0;
 }

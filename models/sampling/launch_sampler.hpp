@@ -84,7 +84,7 @@ class LaunchSampler {
   Cycle next_step_ = 0;
   bool was_timed_ = false;
   bool was_disturbed_ = false;
-  bool is_unsettled_ = false;  ///< the latest window is too short for its uneven work-groups
+  double bias_ = 0;  ///< the standard error that comes of the latest window's short start
   double jitter_ = 1;
 
   Reading start_;  ///< of the phase
@@ -96,7 +96,8 @@ class LaunchSampler {
 
   Samples windows_;
   bool has_window_ = false;  ///< until then, `windows_` holds the plan's likeness
-  double pace_ = 1;          ///< cycles for a unit of a work-group's chain, in the last window
+  Progress timed_from_;      ///< at the last gap's end
+  double pace_ = 1;          ///< cycles for a unit of a work-group's chain, since then
 
   std::vector<Work> pieces_;  ///< of the gap that has yet to be estimated
   Reading piece_start_;

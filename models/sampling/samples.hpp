@@ -1,18 +1,17 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <deque>
 #include <span>
-#include <utility>
 #include <vector>
 
+#include "models/sampling/kriging.hpp"
 #include "models/sampling/work.hpp"
 
 namespace heddle::sampling {
 
 /// A value for each of a card's counters, in the order of Counters::entries().
 using Counts = std::vector<double>;
+void add_counts(Counts& sum, const Counts& counts, double times = 1);
 
 /// Work whose time is known.
 struct Sample {
@@ -21,9 +20,10 @@ struct Sample {
   Counts counts;
   double error = 0;   ///< the standard error of `cycles`, as a share of them
   double served = 0;  ///< the effort that has been estimated from it, and not paid for by timing
+  bool is_stopgap = false;  ///< it gives way to the next that is at all like it
 };
 
-/// Estimates work from the latest samples that are like it.
+/// Estimates work from the latest samples that are like it, and from the trend among them.
 class Samples {
  public:
   struct Guess {
@@ -32,7 +32,7 @@ class Samples {
     // Standard errors, as shares: of this guess alone, and of all that come from these samples.
     double own_error = 0;
     double shared_error = 0;
-    Sample* latest = nullptr;  ///< of those that it comes from; good until the next add()
+    Sample* source = nullptr;  ///< the one that it rests on most; good until the next add()
   };
 
   bool empty() const { return samples_.empty(); }
@@ -53,10 +53,19 @@ class Samples {
     double mean() const { return sum / weight; }
   };
 
-  /// Samples and their weights. The second may be null.
-  using Choice = std::array<std::pair<Sample*, double>, 2>;
+  /// A sample, as seen from the work that is to be estimated.
+  struct Neighbour {
+    Sample* sample;
+    double distance;
+    double own_variance;
+    double age;
+    double variance;  ///< of the difference between its time and the work's
+  };
 
-  Choice choose(std::span<const double> distances);
+  double chance() const;
+  double variance_between(double distance, double ages_apart) const;
+  std::vector<Neighbour> neighbours_of(const Work& work);
+  Kriging::Row weigh(std::span<const Neighbour> neighbours) const;
 
   std::deque<Sample> samples_;  ///< the latest first
   RecentMean noise_squared_{0.01 * 0.01};

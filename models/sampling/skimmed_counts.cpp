@@ -21,11 +21,6 @@ Counts counts_of(const Launch& launch, Counters& counters) {
   return {launch.counters.values().begin(), launch.counters.values().end()};
 }
 
-void add_counts(Counts& sum, const Counts& counts, double times) {
-  sum.resize(std::max(sum.size(), counts.size()));
-  for (std::size_t index = 0; index < counts.size(); ++index) sum[index] += times * counts[index];
-}
-
 void Uncounted::charge(const Launch& launch, Counters& counters, std::uint64_t empty_slots) const {
   const auto add = [&](const std::string& name, std::uint64_t amount) {
     const Counters::Entry entry = counters.entries().at(name);

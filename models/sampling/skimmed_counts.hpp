@@ -11,7 +11,6 @@ namespace heddle::sampling {
 /// What has been charged to the launch so far.
 Counts counts_of(const Launch& launch, Counters& counters);
 /// Adds `times` the second to the first.
-void add_counts(Counts& sum, const Counts& counts, double times = 1);
 
 /// What skimmed work has left uncounted.
 struct Uncounted {

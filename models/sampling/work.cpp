@@ -10,6 +10,7 @@ namespace heddle::sampling {
 namespace {
 
 constexpr double instructions_of_a_poll = 6;
+constexpr double chain_of_a_trip = 400 / cycles_of_a_chain;  // to DRAM
 constexpr double cycles_to_fill_and_drain = 1000;
 
 double square(double value) { return value * value; }
@@ -46,6 +47,7 @@ Work describe(const Reading& first, const Reading& last, double busiest_sm, doub
   work.conflicts = conflicts;
   work.dram = (after.far_sectors - before.far_sectors) * sector_bytes /
               std::max(after.dram_bytes_per_cycle, 1.0) / work.size;
+  work.trips = chain_of_a_trip * (after.far_accesses - before.far_accesses) / effort;
   work.latency_bound = latency / std::max(1.0, latency + issue);
   return work;
 }
@@ -75,10 +77,11 @@ Work Work::between(const Reading& first, const Reading& last, const SmShape& sha
   const double groups = std::max<double>(
       1, last.cycle > first.cycle ? stays / (last.cycle - first.cycle) : after.groups);
   const std::uint64_t polls = after.polls - before.polls;
-  return describe(
-      first, last,
-      less_polls(after.effort - before.effort, polls) / std::min<double>(groups, shape.count),
-      less_polls(after.chains - before.chains, polls) / groups, shape);
+  const double sms = std::min<double>(groups, shape.count);
+  Work work = describe(first, last, less_polls(after.effort - before.effort, polls) / sms,
+                       less_polls(after.chains - before.chains, polls) / groups, shape);
+  work.busy_sms = sms;
+  return work;
 }
 
 Work Work::of_launch(const Launch& launch, const Reading& done, const SmShape& shape) {
@@ -111,12 +114,17 @@ double distance_of_accesses(const Work& first, const Work& second) {
 double distance(const Work& first, const Work& second) {
   double moved = 0;
   for (unsigned index = 0; index < first.mix.size(); ++index) {
-    moved += std::abs(first.mix[index] - second.mix[index]) / 2;
+    moved += square(first.mix[index] - second.mix[index]) / 2;
   }
-  double sum = square(0.5 * moved) + square(distance_of_accesses(first, second)) +
+  double sum = square(0.8) * moved + square(distance_of_accesses(first, second)) +
                square(first.latency_bound - second.latency_bound);
+  if (first.busy_sms != 0 && second.busy_sms != 0) {
+    sum += square(0.4 * difference(first.busy_sms, second.busy_sms));
+  }
+  // Trips come in bursts, so only those of whole launches compare.
   if (first.footprint != 0 && second.footprint != 0) {
     sum += square(0.2 * difference(first.size, second.size)) +
+           square(0.7 * difference(first.trips, second.trips, 0.5)) +
            square(0.1 * difference(first.footprint, second.footprint));
   }
   return std::sqrt(sum);

@@ -41,7 +41,9 @@ struct Work {
   double lines = 0;          ///< their share of the effort
   double conflicts = 0;      ///< for each unit of effort
   double dram = 0;           ///< its cycles over `size`
+  double trips = 0;          ///< what waiting for DRAM would add to its chains, over its effort
   double latency_bound = 0;  ///< near 1 if there are too few warps to fill the issue slots
+  double busy_sms = 0;       ///< 0 if it is a whole launch
   double footprint = 0;      ///< 0 unless it is a whole launch
 };
 

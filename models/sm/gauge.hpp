@@ -39,6 +39,7 @@ unsigned gauge_access(Core& core, Warp& warp, const isa::Instruction& instructio
   progress.waits += chain;
   progress.lines += footprint.lines;
   progress.far_sectors += footprint.far_sectors;
+  progress.far_accesses += footprint.far_sectors != 0 ? 1 : 0;
   if (instruction.work != isa::Work::texture && reach.in_vram == Space::global) {
     constexpr unsigned line_shift = 7;
     progress.footprint.add(reach.addresses.of_lane[isa::lowest_lane(reach.vram)] >> line_shift);

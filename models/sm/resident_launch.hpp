@@ -66,7 +66,7 @@ struct ResidentLaunch {
   const bool is_sampled = whole.mode == Mode::sampled;
   unsigned accesses_to_skip = 0;          ///< see gauge.hpp
   std::vector<std::uint8_t> stays_in_sm;  ///< by instruction: its last access that was skimmed did
-  Progress progress;                      ///< its work-groups' efforts are added as they leave
+  Progress progress;                      ///< its work-groups' chains are added as they leave
 };
 
 inline bool has_started_all_groups(const Launch& launch) {

@@ -6,11 +6,11 @@
 namespace heddle {
 namespace {
 
-/// Gives its longest chain. What it adds to the effort is all its chains, waits included.
+/// Gives its longest chain.
 std::uint64_t add_work_of(const WorkGroup& group, Cycle cycle, Progress& sum) {
   std::uint64_t chain = 0;
   for (const Warp& warp : group.warps) {
-    sum.effort += warp.issued;
+    sum.all_chains += warp.issued;
     chain = std::max(chain, warp.issued);
   }
   sum.chains += chain;
@@ -118,12 +118,13 @@ void SampledRunner::note_end(const WorkGroup& group, Cycle cycle) {
 
 void SampledRunner::add_progress(const ResidentLaunch& launch, Cycle now, Progress& sum) {
   const Progress& own = launch.progress;
-  sum.effort += own.effort - own.waits + effort_of_a_line * own.lines;
+  sum.all_chains += own.all_chains;
   sum.waits += own.waits;
   sum.polls += own.polls;
   sum.lines += own.lines;
   sum.conflicts += own.conflicts;
   sum.far_sectors += own.far_sectors;
+  sum.far_accesses += own.far_accesses;
   sum.chains += own.chains;
   sum.longest_chain = std::max(sum.longest_chain, own.longest_chain);
   sum.group_cycles += own.group_cycles;
@@ -138,6 +139,7 @@ void SampledRunner::add_progress(const ResidentLaunch& launch, Cycle now, Progre
     ++sum.groups;
     for (const Warp& warp : group.warps) sum.warps += warp.ended() ? 0 : 1;
   }
+  sum.effort = sum.all_chains - sum.waits + effort_of_a_line * sum.lines;
 }
 
 }  // namespace heddle

@@ -34,7 +34,7 @@ class SampledRunner final : public Runner {
 
   Core& core_;
   Pipeline& pipeline_;
-  WarpSpeeds speeds_{core_.shape.warps};
+  WarpSpeeds speeds_{core_.shape.warps, core_.index};
   Skimmer skimmer_{core_, speeds_};
   bool skims_ = false;
   bool should_skim_ = false;

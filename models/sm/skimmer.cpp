@@ -20,7 +20,12 @@ constexpr Cycle least_stretch = 16;
 
 struct Skimmer::Meter {
   static void computed(const isa::Step& /*step*/) {}
-  static void steered(const Warp& /*warp*/, const isa::Step& /*step*/) {}
+  /// The mechanism may have turned back to lanes whose load would not be there yet.
+  void steered(Warp& warp, const isa::Step& /*step*/) {
+    if ((warp.paths.active() & waiting) != 0) [[unlikely]] {
+      give_way(warp.paths);
+    }
+  }
   Cycle issue(const isa::Step& /*step*/) const { return now; }
   bool wants_reach(const isa::Step& step) const {
     return launch.stays_in_sm[step.index] == 0 || launch.accesses_to_skip == 0;
@@ -39,11 +44,33 @@ struct Skimmer::Meter {
       return false;
     }
     has_spun = reach.spun || launch.progress.polls != polls;
+    if (!warp.paths.runnable().empty() && reach.vram != 0 && is_overtaken(warp.paths, step)) {
+      waiting = reach.vram;
+      waiting_at = pc_of(*step.next());
+      has_loaded = true;
+      return false;
+    }
     return chain_left > 0 && !has_spun && !(leaves_barrier && reach.vram != 0);
   }
   /// The last warp to come to a barrier must not run on before the others.
   static bool executed(Warp& /*warp*/, const isa::Step& step) {
     return step.instruction->kind != isa::Kind::barrier;
+  }
+
+  /// As in the pipeline, another path goes on while this one waits for its load. They may then
+  /// miss each other, which costs instructions.
+  bool is_overtaken(const Paths& paths, const isa::Step& load) const {
+    return load.words_to_use != 0 &&
+           paths.stop() - pc_of(load) > load.words_to_use * isa::word_bytes &&
+           paths.may_be_overtaken();
+  }
+  [[gnu::noinline]] void give_way(Paths& paths) {
+    const bool has_turned = paths.active() == waiting && paths.pc() == waiting_at &&
+                            paths.overtake([](const Path& /*other*/) { return true; });
+    if (!has_turned) waiting = 0;
+  }
+  std::uint64_t pc_of(const isa::Step& step) const {
+    return launch.code_base + step.index * isa::word_bytes;
   }
 
   Skimmer& skimmer;
@@ -52,9 +79,12 @@ struct Skimmer::Meter {
   bool leaves_barrier;
   std::int64_t chain_left;
   bool has_spun = false;
+  isa::LaneMask waiting = 0;  ///< the last lanes to be overtaken, until they go on
+  std::uint64_t waiting_at = 0;
+  bool has_loaded = false;  ///< they have just ended the slice
 };
 
-Skimmer::Skimmer(Core& core, const WarpSpeeds& speeds)
+Skimmer::Skimmer(Core& core, WarpSpeeds& speeds)
     : core_(core), speeds_(speeds), tenancies_(core.shape.groups) {}
 
 void Skimmer::take_on(WorkGroup& group, Cycle cycle) {
@@ -131,7 +161,9 @@ void Skimmer::run_stretch(WorkGroup& group, Cycle now) {
          !(tenancy.leaves_barrier && longest() >= speed * stretch_chain)) {
   }
   core_.executor.settle_counts();
-  const auto cycles = 1 + static_cast<Cycle>(longest() / (speed * skimmed_chain_a_cycle));
+  const double chain =
+      longest() + (has_started_all_groups(group.launch->whole) ? 0 : speeds_.luck_in(longest()));
+  const auto cycles = 1 + static_cast<Cycle>(chain / (speed * skimmed_chain_a_cycle));
   tenancy.due = now + std::max(cycles, group.running_warps != 0 ? least_stretch : 0);
 }
 
@@ -178,7 +210,12 @@ bool Skimmer::take_turns(WorkGroup& group, Cycle now) {
 /// Returns false if the warp polls, or spins on a lock.
 bool Skimmer::run_warp(Warp& warp, std::uint64_t most, bool leaves_barrier, Cycle now) {
   Meter meter{*this, *warp.launch, now, leaves_barrier, static_cast<std::int64_t>(most)};
-  warp.launch->whole.estimate.instructions += run_slice(core_, warp, most, meter);
+  for (const std::uint64_t end = warp.issued + most; warp.issued < end;) {
+    warp.launch->whole.estimate.instructions += run_slice(core_, warp, end - warp.issued, meter);
+    if (!std::exchange(meter.has_loaded, false)) break;
+    meter.give_way(warp.paths);
+    if (meter.has_spun || leaves_barrier) break;
+  }
   return !meter.has_spun;
 }
 

@@ -12,7 +12,7 @@ namespace heddle {
 /// only keeps work-groups in their order; pauses make up the rest.
 class Skimmer {
  public:
-  Skimmer(Core& core, const WarpSpeeds& speeds);
+  Skimmer(Core& core, WarpSpeeds& speeds);
 
   void take_on(WorkGroup& group, Cycle cycle);
   /// Does what is due at `now`, and gives the cycle at which more is.
@@ -47,7 +47,7 @@ class Skimmer {
   void stop_at(Warp& warp, const isa::Instruction& access, Cycle now);
 
   Core& core_;
-  const WarpSpeeds& speeds_;
+  WarpSpeeds& speeds_;
   std::vector<Tenancy> tenancies_;  ///< by group slot
   std::vector<Turn> turns_;         ///< of the present stretch
   Cycle pause_end_ = 0;

@@ -7,6 +7,9 @@
 namespace heddle {
 namespace {
 
+/// Speeds that differ by more are taken to be the scheduler's doing.
+constexpr double by_chance = 0.12;
+
 bool is_older(const WorkGroup& first, const WorkGroup& second) {
   return std::tie(first.started, first.slot) < std::tie(second.started, second.slot);
 }
@@ -33,9 +36,11 @@ void WarpSpeeds::start_timing(std::span<const WorkGroup> groups, Cycle cycle) {
 }
 
 void WarpSpeeds::stop_timing(std::span<const WorkGroup> groups, Cycle cycle, double pace) {
-  constexpr double slowest = 1.0 / 32, fastest = 16, by_chance = 0.12;
+  constexpr double slowest = 1.0 / 32, fastest = 16;
   by_rank_.clear();
+  wandering_ = 0;
   if (cycle <= since_) return;
+  measure_wandering(groups, cycle, pace);
   unsigned old = 0, young = 0;
   for (const WorkGroup& group : groups) {
     if (group.resident) ++(group.started <= since_ + 1 ? old : young);
@@ -54,6 +59,29 @@ void WarpSpeeds::stop_timing(std::span<const WorkGroup> groups, Cycle cycle, dou
       by_rank_[rank++] = std::abs(speed - 1) < by_chance ? 1 : std::clamp(speed, slowest, fastest);
     }
   }
+}
+
+void WarpSpeeds::measure_wandering(std::span<const WorkGroup> groups, Cycle cycle, double pace) {
+  double squares = 0, chains = 0;
+  for (const WorkGroup& group : groups) {
+    if (!group.resident || group.started >= cycle) continue;
+    std::uint64_t start = 0, end = 0;
+    for (const Warp& warp : group.warps) {
+      start = std::max(start, group.started > since_ ? 0 : at_start_[warp.slot]);
+      end = std::max(end, warp.issued);
+    }
+    const double expected = (cycle - std::max(since_, group.started)) / pace;
+    const double ahead = end - start - expected;
+    if (std::abs(ahead) > by_chance * expected) continue;
+    squares += ahead * ahead;
+    chains += expected;
+  }
+  if (chains != 0) wandering_ = squares / chains;
+}
+
+double WarpSpeeds::luck_in(double chain) {
+  const double width = std::min(std::sqrt(3 * wandering_ * chain), chain);
+  return width * (2.0 * random_() / std::minstd_rand::max() - 1);
 }
 
 WarpSpeeds::Row WarpSpeeds::of(const WorkGroup& group, std::span<const WorkGroup> groups) const {

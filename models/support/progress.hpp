@@ -20,12 +20,14 @@ inline constexpr unsigned skimmed_chain_a_cycle = 4;
 struct Progress {
   // Since the launch began.
   std::uint64_t effort = 0;
-  std::uint64_t waits = 0;  ///< what accesses have added to chains
+  std::uint64_t all_chains = 0;
+  std::uint64_t waits = 0;  ///< what accesses have added to those
   std::uint64_t lines = 0;
-  std::uint64_t far_sectors = 0;  ///< those that L2 cannot have held
-  std::uint64_t polls = 0;        ///< repeated loads that look for other work-groups' results
-  std::uint64_t conflicts = 0;    ///< of shared memory's banks, from some of its accesses
-  std::uint64_t chains = 0;       ///< the longest of each work-group, summed
+  std::uint64_t far_sectors = 0;   ///< those that L2 cannot have held
+  std::uint64_t far_accesses = 0;  ///< those with such a sector
+  std::uint64_t polls = 0;         ///< repeated loads that look for other work-groups' results
+  std::uint64_t conflicts = 0;     ///< of shared memory's banks, from some of its accesses
+  std::uint64_t chains = 0;        ///< the longest of each work-group, summed
   std::uint64_t longest_chain = 0;
   Cycle group_cycles = 0;  ///< for which work-groups have been resident
   std::uint64_t groups_ended = 0;

@@ -1,4 +1,4 @@
-heddle_test(sampling SOURCES distinct_count_test.cpp kernel_history_test.cpp samples_test.cpp
+heddle_test(sampling SOURCES distinct_count_test.cpp kernel_history_test.cpp kriging_test.cpp samples_test.cpp
                              work_test.cpp
             USES heddle::sampling heddle::harness)
 

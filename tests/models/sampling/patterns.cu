@@ -46,7 +46,7 @@ __global__ void compute_then_gather(const int* places, int* out) {
   out[id] = blockIdx.x < gridDim.x / 2 ? churn(id, 100) : places[places[places[id]]];
 }
 
-__global__ void count_rounds(int* out, int rounds, int slow_block, int slow_rounds) {
+__global__ void count_rounds(int* out, int rounds, unsigned slow_block, int slow_rounds) {
   out[thread_id()] += churn(thread_id(), blockIdx.x == slow_block ? slow_rounds : rounds);
 }
 
@@ -74,6 +74,26 @@ __global__ void chain_sums(volatile int* sums) {
   while (sums[blockIdx.x] == 0) {
   }
   sums[blockIdx.x + 1] = sums[blockIdx.x] + own;
+}
+
+/// Lanes that part at a branch go on to load, and overtake each other.
+__global__ void sum_neighbours(const int* in, int* out, int side, int planes) {
+  const int x = thread_id() % side, y = thread_id() / side % side;
+  int sum = 0;
+  for (int plane = 0; plane < planes; ++plane) {
+    for (int near = 0; near < 9; ++near) {
+      const int u = x + near % 3 - 1, v = y + near / 3 - 1;
+      if (u >= 0 && u < side && v >= 0 && v < side) sum += in[(plane * side + v) * side + u] * near;
+    }
+  }
+  out[thread_id()] = sum;
+}
+
+/// Particles that start in order and spread, so that each launch touches more lines.
+__global__ void move_particles(int2* particles, int* cells, int mask) {
+  int2& particle = particles[thread_id()];
+  particle.x += particle.y;
+  atomicAdd(&cells[particle.x >> 8 & mask], 1);
 }
 
 __global__ void end_badly(int* out, bool hangs) {
@@ -187,6 +207,25 @@ Numbers streams(int scale) {
   return out.download();
 }
 
+Numbers edges(int scale) {
+  const int side = 56, planes = 16, count = side * side * 16 * scale;
+  const Array in(random_numbers(side * side * planes, 1000)), out{Numbers(count)};
+  sum_neighbours<<<count / block, block>>>(in.data(), out.data(), side, planes);
+  return out.download();
+}
+
+Numbers spreading(int scale) {
+  const int count = 1 << 17, cells = 1 << 15;
+  Numbers numbers = random_numbers(2 * count, 2000);
+  for (int index = 0; index < count; ++index) numbers[2 * index] = 64 * index;
+  const Array particles(numbers), density{Numbers(cells)};
+  for (int step = 0; step < 20 * scale; ++step) {
+    move_particles<<<count / block, block>>>(reinterpret_cast<int2*>(particles.data()),
+                                             density.data(), cells - 1);
+  }
+  return density.download();
+}
+
 template <bool Hangs>
 Numbers bad_end(int scale) {
   const int blocks = 1024 * scale;
@@ -199,10 +238,11 @@ Numbers bad_end(int scale) {
 
 int main(int argc, char** argv) {
   const std::map<std::string, Numbers (*)(int)> patterns{
-      {"fractal", fractal},       {"sparse", sparse},        {"steps", steps},
-      {"phases", phases},         {"straggler", straggler},  {"strides", strides},
-      {"persistent", persistent}, {"chained", chained},      {"managed", managed},
-      {"streams", streams},       {"fault", bad_end<false>}, {"hang", bad_end<true>}};
+      {"fractal", fractal},       {"sparse", sparse},       {"steps", steps},
+      {"phases", phases},         {"straggler", straggler}, {"strides", strides},
+      {"persistent", persistent}, {"chained", chained},     {"managed", managed},
+      {"streams", streams},       {"edges", edges},         {"spreading", spreading},
+      {"fault", bad_end<false>},  {"hang", bad_end<true>}};
   if (argc != 3) return 2;
   unsigned checksum = 0;
   for (const int number : patterns.at(argv[1])(std::atoi(argv[2])))

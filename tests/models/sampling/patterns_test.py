@@ -6,7 +6,8 @@ from command import BUILD, CommandTest
 
 PATTERNS = BUILD / "tests/bin/patterns"
 SCALES = {"fractal": 20, "sparse": 6, "steps": 8, "phases": 6, "straggler": 4, "strides": 3,
-          "persistent": 6, "chained": 4, "managed": 4, "streams": 4}
+          "persistent": 6, "chained": 4, "managed": 4, "streams": 4, "edges": 2,
+          "spreading": 4}
 # How often their warps poll depends on time.
 POLLING = {"chained"}
 
@@ -60,6 +61,13 @@ class Patterns(CommandTest):
                 counters = launch["counters"]
                 stalls = sum(value for key, value in counters.items() if key.startswith("stall."))
                 self.assertEqual(counters["sm.warp_instructions"] + stalls, 16 * launch["cycles"])
+
+    def test_paths_overtake_each_other_in_skimmed_work_too(self):
+        timed, sampled = (stats["counters"]["sm.warp_instructions"]
+                          for stats in self.compare("edges"))
+        in_order = self.outcome("fast", "edges")[1]["kernels"][0]["warp_instructions"]
+        self.assertGreater(timed, 1.01 * in_order)
+        self.assertLess(abs(sampled - timed), (timed - in_order) / 2)
 
     def test_misses_are_scaled_up_from_the_timed_work(self):
         timed, sampled = self.compare("strides")

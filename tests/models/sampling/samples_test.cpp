@@ -22,30 +22,55 @@ TEST(Samples, ScaleTimeAndCountsToTheWork) {
   EXPECT_THAT(counts, testing::ElementsAre(30, 210));
 }
 
-TEST(Samples, TakeTheLatestTwoOfTheSameKind) {
+TEST(Samples, GoByTheLatestOfTheSameKind) {
   Samples samples;
-  for (const double cycles : {9000, 1000, 1200}) samples.add({work_of_kind(0), cycles});
+  for (const double cycles : {2000, 1000, 1000, 1000, 1000}) samples.add({work_of_kind(0), cycles});
   samples.add({work_of_kind(1), 5000});
-  EXPECT_DOUBLE_EQ(samples.guess(work_of_kind(0)).cycles, 1100);
-  EXPECT_DOUBLE_EQ(samples.guess(work_of_kind(1)).cycles, 5000);
+  EXPECT_NEAR(samples.guess(work_of_kind(0)).cycles, 1000, 50);
+  EXPECT_NEAR(samples.guess(work_of_kind(1)).cycles, 5000, 250);
 }
 
 TEST(Samples, MixTwoKindsForWorkThatLiesBetweenThem) {
   Samples samples;
   samples.add({work_of_kind(0), 1000});
   samples.add({work_of_kind(1), 6000});
-  samples.add({work_of_kind(2), 90000});
   Work both = work_of_kind(0);
   both.mix[0] = 0.625;
   both.mix[1] = 0.375;
-  EXPECT_DOUBLE_EQ(samples.guess(both).cycles, 0.625 * 1000 + 0.375 * 6000);
+  EXPECT_NEAR(samples.guess(both).cycles, 0.625 * 1000 + 0.375 * 6000, 100);
+}
+
+TEST(Samples, CarryOnATrendButKeepCountsAmongThoseSeen) {
+  const auto work_at = [](int step) {
+    Work work = work_of_kind(0);
+    work.latency_bound = 0.05 * step;
+    return work;
+  };
+  Samples samples;
+  for (int step = 0; step < 4; ++step) {
+    samples.add({work_at(step), 1000.0 - 40 * step, {30.0 - 10 * step}});
+  }
+  Counts counts;
+  // The last sample alone would say 880.
+  EXPECT_NEAR(samples.guess(work_at(4), &counts).cycles, 840, 20);
+  EXPECT_GE(counts.at(0), 0);
+}
+
+TEST(Samples, DropAStopgapOnlyForOneThatIsLikeIt) {
+  Samples samples;
+  samples.add({.work = work_of_kind(0), .cycles = 2000, .is_stopgap = true});
+  samples.add({work_of_kind(1), 5000});
+  EXPECT_NEAR(samples.guess(work_of_kind(0)).cycles, 2000, 10);
+  samples.add({work_of_kind(0), 1000});
+  EXPECT_NEAR(samples.guess(work_of_kind(0)).cycles, 1000, 10);
+  EXPECT_LE(samples.noise(), 0.01);
 }
 
 TEST(Samples, KeepARareKindAmongManyOfAnother) {
   Samples samples;
   samples.add({work_of_kind(1), 5000});
   for (int index = 0; index < 500; ++index) samples.add({work_of_kind(0), 1000});
-  EXPECT_DOUBLE_EQ(samples.guess(work_of_kind(1)).cycles, 5000);
+  EXPECT_NEAR(samples.guess(work_of_kind(1)).cycles, 5000, 1);
 }
 
 TEST(Samples, StateMoreErrorWhereTimesVaryOrNothingIsAlike) {

@@ -35,8 +35,18 @@ TEST_F(WorkTest, MoreOfTheSameIsAlikeButOtherCodeOrAccessesAreNot) {
   };
   const Work first = stretch(1, 300, {10, 30});
   EXPECT_NEAR(distance(first, stretch(7, 300, {70, 210})), 0, 1e-12);
-  EXPECT_NEAR(distance(first, stretch(1, 300, {30, 10})), 0.25, 1e-12);
+  EXPECT_NEAR(distance(first, stretch(1, 300, {30, 10})), 0.4, 1e-12);
   EXPECT_GT(distance(first, stretch(1, 600, {10, 30})), 0.25);
+}
+
+TEST_F(WorkTest, AStretchOnFewerSmsIsUnlike) {
+  const auto on = [&](std::uint64_t groups) {
+    const Progress progress{
+        .effort = 600 * groups, .chains = 80 * groups, .group_cycles = 100 * groups};
+    return Work::between({}, {progress, {}, 100}, shape);
+  };
+  EXPECT_DOUBLE_EQ(on(1).size, on(3).size);
+  EXPECT_NEAR(distance(on(1), on(3)), 0.4, 1e-12);
 }
 
 }  // namespace
