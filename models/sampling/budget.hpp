@@ -28,6 +28,9 @@ inline double tolerance(double timed_effort, double effort) {
 inline constexpr double windows_in_a_launch = 6;
 inline constexpr double least_waves_in_a_launch = 4;
 
+/// Where Work::dram is above this, a launch's first wave is timed whole.
+inline constexpr double much_dram = 0.1;
+
 /// The least effort of a window on SMs that hold so many warps. A third of it is not measured.
 inline double least_window(unsigned warps) { return 768.0 * std::max(warps, 32U); }
 

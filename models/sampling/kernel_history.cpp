@@ -80,7 +80,10 @@ Plan KernelHistory::plan(const Launch& launch, double spare, const SmShape& shap
   const double advance = std::max(2 * budget::first_effort, 12 * window);
   if (work.effort < advance + std::min(spare, 0.0))
     plan.allowance = std::max(plan.allowance, advance);
-  const bool pays_for_windows = work.effort * budget::share() > 3 * window;
+  const double wave = work.effort * shape.count * launch.occupancy.groups / groups_in(launch);
+  const bool times_a_wave = work.dram > budget::much_dram && wave < work.effort;
+  const bool pays_for_windows =
+      work.effort * budget::share() > 3 * window + (times_a_wave ? wave : 0);
   const bool is_early = effort_ + work.effort < std::min(spare, budget::first_effort / 4);
   if (samples_.empty() || work.effort < budget::trifling_effort || pays_for_windows || is_early) {
     return plan;

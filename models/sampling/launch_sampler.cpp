@@ -15,9 +15,11 @@ constexpr Cycle least_measuring = 4096;
 constexpr Cycle least_step = 512;
 constexpr double least_skimming = 16;
 /// Uneven work-groups crowd some schedulers and starve others, in a way that takes a whole wave to
-/// build up. A launch with fewer waves cannot afford to wait for that, and is less certain.
+/// build up. A launch with fewer waves cannot afford to wait for that, and is less certain. So is
+/// one whose work-groups drift apart in what they ask of DRAM.
 constexpr double least_uneven_waves = 24;
 constexpr double error_of_unsettled = 0.04;
+constexpr double least_waves_to_time_one = 12;
 constexpr double pieces_in_a_gap = 16;
 /// Time cannot be taken back, so a part is held until the estimate is final.
 constexpr double paid_at_once = 0.8;
@@ -88,6 +90,10 @@ LaunchSampler::Outlook LaunchSampler::look_ahead(const Progress& progress) const
   return outlook;
 }
 
+double LaunchSampler::waves() const {
+  return static_cast<double>(groups_in(launch_)) / (card_.shape.count * launch_.occupancy.groups);
+}
+
 void LaunchSampler::step(Cycle now) {
   phase_ == Phase::skimming ? go_on_skimming(read(now), now) : go_on_timing(read(now), now);
 }
@@ -140,9 +146,8 @@ void LaunchSampler::begin_window(const Reading& reading, Cycle now, bool is_brie
   const double warming =
       std::max(warming_effort_, budget::least_window(reading.progress.warps) / 3);
   const bool settles = outlook.wave != 0 && outlook.wave <= warming;
-  bias_ = outlook.is_uneven && !has_waves ? error_of_unsettled
-          : settles                       ? error_after_a_wave
-                                          : error_within_a_wave;
+  const bool is_unsettled = outlook.is_uneven ? !has_waves : uses_dram_ && !settles && waves() > 1;
+  bias_ = is_unsettled ? error_of_unsettled : settles ? error_after_a_wave : error_within_a_wave;
   if (restarts) {
     timed_from_ = reading.progress;
     tell_all(&ComputeUnit::time);
@@ -194,6 +199,7 @@ void LaunchSampler::end_window(const Reading& reading, Cycle now) {
   const Progress &progress = reading.progress, &before = timed_from_;
   Sample window = measure(reading, now);
   const double size_of_effort = window.work.size / window.work.effort;
+  uses_dram_ = window.work.dram > budget::much_dram;
   const double spent = window.work.effort + std::max(window.work.effort / 2, warming_effort_);
   pace_ = static_cast<double>(progress.group_cycles - before.group_cycles) /
           std::max<double>(progress.chains - before.chains, 1);
@@ -208,12 +214,20 @@ void LaunchSampler::end_window(const Reading& reading, Cycle now) {
   double gap = jitter_ * spent / budget::share(windows_.noise());
   // The first window saw the launch's beginning, which is seldom like the rest.
   if (skimmed_.effort == 0) gap = std::min(gap, (outlook.total - progress.effort) / 3);
-  const bool is_allowed = skimmed_.effort == 0 && outlook.total <= plan_.allowance;
+  const bool is_allowed = skimmed_.effort == 0 && (outlook.total <= plan_.allowance ||
+                                                   (uses_dram_ && is_spreading_out(progress)));
   if (is_allowed || std::min(gap, outlook.before_tail) < spent) {
     return begin_window(reading, now, true);
   }
   gap_size_ = std::min(gap, outlook.total / 4) * size_of_effort;
   begin_gap(reading, now, gap);
+}
+
+/// The first wave sets how far apart in their work the work-groups are, and so which lines and rows
+/// they share. Skimming keeps that as it is, but would not get it right.
+bool LaunchSampler::is_spreading_out(const Progress& progress) const {
+  return progress.groups_ended < groups_in(launch_) / waves() && waves() > 1 &&
+         (waves() >= least_waves_to_time_one || progress.effort < plan_.allowance);
 }
 
 void LaunchSampler::begin_gap(const Reading& reading, Cycle now, double effort) {

@@ -61,12 +61,14 @@ class LaunchSampler {
   void tell_all(void (ComputeUnit::*change)(double)) const;
   Reading read(Cycle now);
   Outlook look_ahead(const Progress& progress) const;
+  double waves() const;
   void enter(Phase phase, const Reading& reading, Cycle now);
 
   void begin_window(const Reading& reading, Cycle now, bool is_brief);
   void go_on_timing(Reading reading, Cycle now);
   Sample measure(const Reading& reading, Cycle now) const;
   void end_window(const Reading& reading, Cycle now);
+  bool is_spreading_out(const Progress& progress) const;
   void cut_window_short(const Reading& reading, Cycle now);
 
   void begin_gap(const Reading& reading, Cycle now, double effort);
@@ -84,7 +86,8 @@ class LaunchSampler {
   Cycle next_step_ = 0;
   bool was_timed_ = false;
   bool was_disturbed_ = false;
-  double bias_ = 0;  ///< the standard error that comes of the latest window's short start
+  bool uses_dram_ = false;  ///< so much that it matters which work-groups run together
+  double bias_ = 0;         ///< the standard error that comes of the latest window's short start
   double jitter_ = 1;
 
   Reading start_;  ///< of the phase

@@ -71,8 +71,7 @@ void WarpSpeeds::measure_wandering(std::span<const WorkGroup> groups, Cycle cycl
       end = std::max(end, warp.issued);
     }
     const double expected = (cycle - std::max(since_, group.started)) / pace;
-    const double ahead = end - start - expected;
-    if (std::abs(ahead) > by_chance * expected) continue;
+    const double ahead = std::min(std::abs(end - start - expected), by_chance * expected);
     squares += ahead * ahead;
     chains += expected;
   }

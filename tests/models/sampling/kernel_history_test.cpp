@@ -16,7 +16,7 @@ class History : public testing::Test {
     std::memcpy(launch.arguments.data(), &argument, sizeof argument);
     std::ranges::fill(launch.descriptor.group_count, 1);
     launch.descriptor.group_count[0] = groups;
-    const bool is_timed = !history_.plan(launch, 0, shape_).likeness;
+    const bool is_timed = !history_.plan(launch, spare, shape_).likeness;
 
     const Reading done{{.effort = groups * (800 + effort_of_a_line * lines),
                         .lines = groups * lines,
@@ -27,7 +27,7 @@ class History : public testing::Test {
     launch.last_cycle = work.size;
     Counts counts;
     if (is_timed) {
-      history_.note(launch, done, work, work.effort, Sample{work, work.size});
+      history_.note(launch, done, work, work.effort, Sample{work, work.size, {}, sample_error});
     } else {
       history_.estimate(work, counts);
       history_.note(launch, done, work, 0, {});
@@ -40,6 +40,9 @@ class History : public testing::Test {
     for (int index = 0; index < launches; ++index) timed += run_one(index) ? 1 : 0;
     return timed;
   }
+
+  double spare = 0;
+  double sample_error = 0;
 
  private:
   Config config_;
@@ -64,6 +67,16 @@ TEST_F(History, TimesTheNextLaunchWhenOneHasSurprised) {
   timed_of(10, [&](int) { return run(1); });
   EXPECT_FALSE(run(1, 200));
   EXPECT_TRUE(run(1, 200));
+}
+
+TEST_F(History, BacksUpALongLaunchWhoseSampleIsUncertain) {
+  const auto timed_with = [&](double error) {
+    sample_error = error;
+    return timed_of(10, [&](int) { return run(1, 10, 8000); });
+  };
+  spare = 1;
+  EXPECT_EQ(timed_with(0.05), 10);
+  EXPECT_LE(timed_with(0.005), 2);
 }
 
 }  // namespace
