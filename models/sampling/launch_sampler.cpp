@@ -18,7 +18,7 @@ constexpr double least_skimming = 16;
 /// build up. A launch with fewer waves cannot afford to wait for that, and is less certain. So is
 /// one whose work-groups drift apart in what they ask of DRAM.
 constexpr double least_uneven_waves = 24;
-constexpr double error_of_unsettled = 0.04;
+constexpr double error_of_unsettled = 0.05;
 constexpr double least_waves_to_time_one = 12;
 constexpr double pieces_in_a_gap = 16;
 /// Time cannot be taken back, so a part is held until the estimate is final.
