@@ -96,11 +96,11 @@ Plan KernelHistory::plan(const Launch& launch, double spare, const SmShape& shap
   if (guess.source->served * budget::share(samples_.noise()) >= work.effort * patience_) {
     guess.source->served = 0;
     plan.allowance = std::max(plan.allowance, 2 * work.effort);
-  } else if (guess.shared_error > bearable_error && spare > 0 && work.effort > plan.allowance) {
+  } else if (guess.shared_error() > bearable_error && spare > 0 && work.effort > plan.allowance) {
     // A few windows are a poor ground for many launches, and more cost little.
     served_before_ = guess.source->served + work.effort;
   } else if (!is_worth_timing(work, guess, is_new_call)) {
-    plan.likeness = {work, guess.cycles, std::move(counts), guess.shared_error};
+    plan.likeness = {work, guess.cycles, std::move(counts), guess.shared_error()};
   }
   return plan;
 }

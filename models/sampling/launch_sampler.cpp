@@ -183,6 +183,7 @@ Sample LaunchSampler::measure(const Reading& reading, Cycle now) const {
   Sample window{Work::between(start_, reading, card_.shape),
                 static_cast<double>(now - start_cycle_), counts_of(launch_, card_.counters)};
   add_counts(window.counts, start_counts_, -1);
+  window.error = bias_;
   return window;
 }
 
@@ -329,16 +330,14 @@ void LaunchSampler::end_gap(const Reading& reading, Cycle now) {
 
 /// One gap's errors are one window's, so they add up plainly. Different gaps have other windows.
 void LaunchSampler::estimate_gap() {
-  double cycles = 0;
   double error = 0;
   for (const Work& piece : pieces_) {
     const Samples::Guess guess = windows_.guess(piece, &skimmed_.counts.expected);
-    cycles += guess.cycles;
-    error += guess.cycles * guess.shared_error;
+    skimmed_.cycles += guess.cycles;
+    skimmed_.shared_error += guess.cycles * std::hypot(guess.inherited_error, windows_.noise() / 2);
+    error += guess.cycles * guess.fitting_error;
   }
-  skimmed_.cycles += cycles;
   skimmed_.own_variance += error * error;
-  skimmed_.shared_error += cycles * std::hypot(bias_, windows_.noise() / 2);
   pieces_.clear();
   pieces_cycles_ = 0;
 }

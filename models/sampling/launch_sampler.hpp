@@ -87,7 +87,7 @@ class LaunchSampler {
   bool was_timed_ = false;
   bool was_disturbed_ = false;
   bool uses_dram_ = false;  ///< so much that it matters which work-groups run together
-  double bias_ = 0;         ///< the standard error that comes of the latest window's short start
+  double bias_ = 0;         ///< the standard error that comes of this window's short start
   double jitter_ = 1;
 
   Reading start_;  ///< of the phase

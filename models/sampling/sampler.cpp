@@ -56,7 +56,7 @@ void Sampler::finish(Launch& launch, Cycle now) {
     const double own_error = guess.own_error * guess.cycles;
     skimmed.cycles = guess.cycles;
     skimmed.own_variance = own_error * own_error;
-    skimmed.shared_error = guess.shared_error * guess.cycles;
+    skimmed.shared_error = guess.shared_error() * guess.cycles;
   }
   const Cycle owed = std::max(skimmed.cycles - skimmed.taken, 0.0);
   skimmed.taken += owed;

@@ -118,7 +118,7 @@ Samples::Guess Samples::guess(const Work& work, Counts* counts) {
   // Counts and errors follow no trend, and take only the weights above 0.
   double positive = 0;
   for (const double weight : weights) positive += std::max(weight, 0.0);
-  double without_trend = 0, weights_squared = 0, inherited = 0;
+  double without_trend = 0, weights_squared = 0;
   for (std::size_t row = 0; row < neighbours.size(); ++row) {
     const Sample& sample = *neighbours[row].sample;
     const double cycles = sample.cycles * work.size / sample.work.size;
@@ -126,7 +126,7 @@ Samples::Guess Samples::guess(const Work& work, Counts* counts) {
     guess.cycles += weights[row] * cycles;
     weights_squared += weights[row] * weights[row];
     without_trend += share * cycles;
-    inherited += share * sample.error;
+    guess.inherited_error += share * sample.error;
     if (counts != nullptr)
       add_counts(*counts, sample.counts, share * work.effort / sample.work.effort);
   }
@@ -134,8 +134,8 @@ Samples::Guess Samples::guess(const Work& work, Counts* counts) {
   guess.cycles =
       std::clamp(guess.cycles, without_trend / most_of_a_trend, without_trend * most_of_a_trend);
   guess.own_error = noise();
-  guess.shared_error = std::sqrt(noise_squared_.mean() * weights_squared + inherited * inherited +
-                                 slope_squared_.mean() * guess.distance * guess.distance);
+  guess.fitting_error = std::sqrt(noise_squared_.mean() * weights_squared +
+                                  slope_squared_.mean() * guess.distance * guess.distance);
   return guess;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <span>
 #include <vector>
@@ -29,10 +30,15 @@ class Samples {
   struct Guess {
     double cycles = 0;
     double distance = 0;  ///< to the nearest sample
-    // Standard errors, as shares: of this guess alone, and of all that come from these samples.
+    // Standard errors, as shares: of this work alone, of the samples' chance and distance, and of
+    // the samples' own times.
     double own_error = 0;
-    double shared_error = 0;
+    double fitting_error = 0;
+    double inherited_error = 0;
     Sample* source = nullptr;  ///< the one that it rests on most; good until the next add()
+
+    /// Of all guesses that come from these samples.
+    double shared_error() const { return std::hypot(fitting_error, inherited_error); }
   };
 
   bool empty() const { return samples_.empty(); }

@@ -80,9 +80,9 @@ TEST(Samples, StateMoreErrorWhereTimesVaryOrNothingIsAlike) {
     steady.add({work_of_kind(0), 1000});
     varying.add({work_of_kind(0), index % 2 == 0 ? 900.0 : 1100.0});
   }
-  EXPECT_LT(steady.guess(work_of_kind(0)).shared_error, 0.001);
+  EXPECT_LT(steady.guess(work_of_kind(0)).shared_error(), 0.001);
   EXPECT_NEAR(varying.noise(), 0.1, 0.025);
-  EXPECT_GT(steady.guess(work_of_kind(1)).shared_error, 0.1);
+  EXPECT_GT(steady.guess(work_of_kind(1)).shared_error(), 0.1);
 }
 
 }  // namespace
