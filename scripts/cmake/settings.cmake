@@ -32,7 +32,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=
 if(HEDDLE_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
-  # For code that throws while simulating. SystemC 2.3.4 tells AddressSanitizer the wrong bounds of
+  # For code that throws once simulation has begun. SystemC 2.3.4 tells AddressSanitizer the wrong bounds of
   # the stack, so the frames that an exception unwinds would stay poisoned.
   set(HEDDLE_THROWS_IN_SIMULATION --param=asan-stack=0 -D_GLIBCXX_ASSERTIONS)
 endif()

@@ -12,6 +12,9 @@ BUILD = Path(os.environ["HEDDLE_BUILD"])
 SOURCE = Path(__file__).resolve().parents[2]
 HEDDLE = BUILD / "bin/heddle"
 EXAMPLES = SOURCE / "sw/examples/launch"
+# Debian's own, which has its modules, able to open Heddle's libraries in a sanitized build too.
+PYTHON = ["env", "LD_PRELOAD=" + os.environ.get("HEDDLE_SANITIZER_LIBRARIES", ""),
+          "/usr/bin/python3"]
 
 
 def wait_until(condition, seconds=120):

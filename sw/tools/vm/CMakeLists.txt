@@ -5,6 +5,7 @@ add_executable(heddle-vm
   qemu_line.cpp supervisor.cpp)
 target_link_libraries(heddle-vm PRIVATE heddle::vm heddle::vm_options heddle::guest_services
                                         heddle::probes Boost::json Threads::Threads ${HEDDLE_ARCHIVE})
+target_compile_options(heddle-vm PRIVATE ${HEDDLE_THROWS_IN_SIMULATION})
 
 # scripts/setup puts the guest's kernel here. Without one, the card can still be plugged into a
 # virtual machine of the user's own.

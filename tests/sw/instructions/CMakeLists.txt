@@ -9,6 +9,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 foreach(plugin odd_instructions variable_instruction)
   add_library(${plugin} MODULE ${plugin}.cpp)
   target_link_libraries(${plugin} PRIVATE heddle::heddle)
+  target_compile_options(${plugin} PRIVATE ${HEDDLE_THROWS_IN_SIMULATION})
 endforeach()
 
 # A test builds the examples out of tree. This target only tells the linter their flags.

@@ -6,7 +6,7 @@ import socket
 import subprocess
 from typing import Any
 
-from command import BUILD, HEDDLE, CommandTest
+from command import BUILD, HEDDLE, PYTHON, CommandTest
 from plugins import MODES, ODD
 
 BLEND = """kernel void k(global double* out, float weight) {
@@ -139,7 +139,7 @@ class Calls(CommandTest):
 
     def test_an_opencl_program_that_keeps_its_binaries_builds_again(self) -> None:
         for plugins, expected in ([], "[ 0 -1 -2]\n"), ([ODD], "[1 2 3]\n"):
-            result = self.heddle("run", *plugins, "--", "/usr/bin/python3", "-c", PYOPENCL)
+            result = self.heddle("run", *plugins, "--", *PYTHON, "-c", PYOPENCL)
             self.assertEqual(result.stdout, expected)
 
     def test_cuda_objects_keep_it_and_only_its_kernels_need_the_plugin(self) -> None:

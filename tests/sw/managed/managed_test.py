@@ -3,10 +3,9 @@
 import json
 import os
 import signal
-import sys
 from unittest import mock
 
-from command import BUILD, CommandTest
+from command import BUILD, PYTHON, CommandTest
 
 FOLDER = BUILD / "tests/sw/managed"
 BLOCK = 64 << 10
@@ -162,7 +161,7 @@ class Host(Scenarios):
         self.heddle("cc", "-c", self.write("library.cu", LIBRARY))
         for more in [], ["-Xlinker=--no-as-needed,-rpath=.", "-lcudart", "-L.", "-l:wrapper.so"]:
             self.heddle("cc", "-shared", "library.o", *more, "-o", "library.so")
-            result = self.heddle("run", "-q", "--", sys.executable, "-X", "faulthandler", "-c",
+            result = self.heddle("run", "-q", "--", *PYTHON, "-X", "faulthandler", "-c",
                                  "import ctypes; ctypes.CDLL('./library.so').greet()")
             self.assertEqual(result.stdout, "jello", more)
 

@@ -1,16 +1,14 @@
 """Drives the real gdb-multiarch, and then the server's socket, against runs of the command."""
 
 import json
-import os
 import re
 import select
 import signal
 import socket
 import subprocess
-import unittest
 from pathlib import Path
 
-from command import BUILD, HEDDLE, SOURCE, CommandTest
+from command import BUILD, HEDDLE, PYTHON, SOURCE, CommandTest
 
 KERNEL = """int twice(int value) {
   int result = 2 * value;
@@ -242,11 +240,10 @@ class Kernels(DebugTest):
         self.assertRegex(output, r"(?s)received signal SIGINT.*#\d .*spin .*kernel.cl:2")
         self.expect_end(128 + signal.SIGKILL, output)
 
-    @unittest.skipIf("ASAN_OPTIONS" in os.environ, "Python cannot load a sanitized library")
     def test_programs_built_at_run_time_show_their_own_sources(self):
         program = self.write("two.py", TWO_PROGRAMS)
         output = self.gdb(
-            self.start("run", *DEBUG, "--", "/usr/bin/python3", program),
+            self.start("run", *DEBUG, "--", *PYTHON, program),
             *("tbreak first", "tbreak second", *["continue", "next", "lane 2", "print v"] * 2),
             "continue",
             status=7,

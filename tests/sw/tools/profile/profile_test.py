@@ -2,11 +2,12 @@
 
 import json
 import re
+import shlex
 import subprocess
 from collections import Counter
 from pathlib import Path
 
-from command import BUILD, EXAMPLES, CommandTest
+from command import BUILD, EXAMPLES, PYTHON, CommandTest
 
 GUESTS = BUILD / "tests/sw/tools/profile"
 REGISTERS = GUESTS / "registers.elf"
@@ -89,7 +90,7 @@ class Profile(CommandTest):
         killed = ("import os, pyopencl as cl; cl.Buffer(cl.Context(cl.get_platforms()[0]"
                   ".get_devices()), 0, 4); os.kill(os.getpid(), 9)")
         self.heddle("run", "--mode", "fast", "--profile-firmware", "p.folded", "--", "sh", "-c",
-                    f'{once}; exec /usr/bin/python3 -c "{killed}"', status=137)
+                    f'{once}; exec {shlex.join(PYTHON)} -c "{killed}"', status=137)
         self.assertEqual(self.folded()["[boot ROM]"], 2 * boot)
 
     def test_mistakes_are_named(self) -> None:

@@ -43,7 +43,10 @@ class RecordingTest(CommandTest):
 
     def peak_kib(self, *words):
         """Of the largest process that the command starts."""
-        process = subprocess.Popen([HEDDLE, *words], cwd=self.folder)
+        # A sanitizer would hold on to what has been freed.
+        options = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
+        process = subprocess.Popen([HEDDLE, *words], cwd=self.folder,
+                                   env=os.environ | {"ASAN_OPTIONS": options})
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = status
         self.assertEqual(status, 0)
