@@ -159,7 +159,9 @@ class Host(Scenarios):
     def test_a_library_that_another_program_opens(self):
         self.heddle("cc", "-shared", self.write("wrapper.c", OTHER_WRAPPER), "-o", "wrapper.so")
         self.heddle("cc", "-c", self.write("library.cu", LIBRARY))
-        for more in [], ["-Xlinker=--no-as-needed,-rpath=.", "-lcudart", "-L.", "-l:wrapper.so"]:
+        beside_a_wrapper = ["-Xlinker=--no-as-needed,-rpath=.", "-lcudart", "-L.", "-l:wrapper.so"]
+        # A sanitizer's library is such a wrapper already, and Heddle passes over none.
+        for more in [[]] if "HEDDLE_SANITIZER_LIBRARIES" in os.environ else [[], beside_a_wrapper]:
             self.heddle("cc", "-shared", "library.o", *more, "-o", "library.so")
             result = self.heddle("run", "-q", "--", *PYTHON, "-X", "faulthandler", "-c",
                                  "import ctypes; ctypes.CDLL('./library.so').greet()")
