@@ -20,6 +20,8 @@ constexpr double least_skimming = 16;
 constexpr double least_uneven_waves = 24;
 constexpr double error_of_unsettled = 0.05;
 constexpr double least_waves_to_time_one = 12;
+constexpr double most_windows_to_settle = 12;
+constexpr double settled = 0.1;  // from one window to the next
 constexpr double pieces_in_a_gap = 16;
 /// Time cannot be taken back, so a part is held until the estimate is final.
 constexpr double paid_at_once = 0.8;
@@ -206,6 +208,8 @@ void LaunchSampler::end_window(const Reading& reading, Cycle now) {
           std::max<double>(progress.chains - before.chains, 1);
   // At a launch's beginning all warps are in step, as they never are again.
   window.is_stopgap = !has_window_ && skimmed_.effort == 0;
+  const bool is_as_before =
+      has_window_ && std::abs(windows_.guess(window.work).cycles / window.cycles - 1) < settled;
   if (!std::exchange(has_window_, true)) windows_ = {};
   windows_.add(std::move(window));
   estimate_gap();
@@ -215,8 +219,8 @@ void LaunchSampler::end_window(const Reading& reading, Cycle now) {
   double gap = jitter_ * spent / budget::share(windows_.noise());
   // The first window saw the launch's beginning, which is seldom like the rest.
   if (skimmed_.effort == 0) gap = std::min(gap, (outlook.total - progress.effort) / 3);
-  const bool is_allowed = skimmed_.effort == 0 && (outlook.total <= plan_.allowance ||
-                                                   (uses_dram_ && is_spreading_out(progress)));
+  const bool is_allowed = skimmed_.effort == 0 &&
+                          (outlook.total <= plan_.allowance || is_starting(progress, is_as_before));
   if (is_allowed || std::min(gap, outlook.before_tail) < spent) {
     return begin_window(reading, now, true);
   }
@@ -224,10 +228,14 @@ void LaunchSampler::end_window(const Reading& reading, Cycle now) {
   begin_gap(reading, now, gap);
 }
 
-/// The first wave sets how far apart in their work the work-groups are, and so which lines and rows
-/// they share. Skimming keeps that as it is, but would not get it right.
-bool LaunchSampler::is_spreading_out(const Progress& progress) const {
-  return progress.groups_ended < groups_in(launch_) / waves() && waves() > 1 &&
+/// Skimming keeps warps and work-groups as far apart as they are, but would not bring them there.
+/// Until then they crowd the same slices, and the first wave sets which lines and rows they share.
+bool LaunchSampler::is_starting(const Progress& progress, bool is_as_before) const {
+  if (progress.groups_ended == 0 && !is_as_before &&
+      progress.effort < most_windows_to_settle * budget::least_window(progress.warps)) {
+    return true;
+  }
+  return uses_dram_ && progress.groups_ended < groups_in(launch_) / waves() && waves() > 1 &&
          (waves() >= least_waves_to_time_one || progress.effort < plan_.allowance);
 }
 

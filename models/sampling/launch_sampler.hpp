@@ -68,7 +68,7 @@ class LaunchSampler {
   void go_on_timing(Reading reading, Cycle now);
   Sample measure(const Reading& reading, Cycle now) const;
   void end_window(const Reading& reading, Cycle now);
-  bool is_spreading_out(const Progress& progress) const;
+  bool is_starting(const Progress& progress, bool is_as_before) const;
   void cut_window_short(const Reading& reading, Cycle now);
 
   void begin_gap(const Reading& reading, Cycle now, double effort);

@@ -87,7 +87,7 @@ std::vector<Samples::Neighbour> Samples::neighbours_of(const Work& work) {
   for (Neighbour& each : all) {
     each.age = age;
     each.variance = variance_between(each.distance, age - age_of_work) + each.own_variance;
-    age += each.distance <= 1.5 * least + alike ? 1 : 0;
+    age += each.distance <= 1.5 * least + alike + noise() ? 1 : 0;
   }
   std::ranges::stable_sort(all, {}, &Neighbour::variance);
   return all;
