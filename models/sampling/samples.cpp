@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace heddle::sampling {
 namespace {
@@ -89,7 +90,8 @@ std::vector<Samples::Neighbour> Samples::neighbours_of(const Work& work) {
     each.variance = variance_between(each.distance, age - age_of_work) + each.own_variance;
     age += each.distance <= 1.5 * least + alike + noise() ? 1 : 0;
   }
-  std::ranges::stable_sort(all, {}, &Neighbour::variance);
+  std::ranges::sort(all, {},
+                    [](const Neighbour& each) { return std::pair{each.variance, each.age}; });
   return all;
 }
 
