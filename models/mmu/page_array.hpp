@@ -7,6 +7,7 @@
 
 #include "heddle/memory/replacement.hpp"
 #include "heddle/support/cycle.hpp"
+#include "heddle/support/ticks.hpp"
 #include "models/support/use_order.hpp"
 
 namespace heddle {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "heddle/support/clock.hpp"
+#include "heddle/support/config.hpp"
 #include "heddle/support/payload_pool.hpp"
 #include "models/support/memory_sketch.hpp"
 #include "models/support/resettable.hpp"

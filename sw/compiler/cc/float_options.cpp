@@ -75,7 +75,7 @@ void approximate_divisions(Function& function, bool full_range) {
 /// Whether PTX has the .ftz modifier on it. What only moves bits has none, and CUDA's conversions
 /// of 16-bit floats do not use it.
 bool computes(const Instruction& instruction) {
-  if (isa<FPExtInst>(instruction) &&
+  if (llvm::isa<FPExtInst>(instruction) &&
       instruction.getOperand(0)->getType()->getScalarSizeInBits() == 16) {
     return false;
   }
@@ -84,7 +84,7 @@ bool computes(const Instruction& instruction) {
     static const Regex on_bits("copysign|nextafter|is\\.fpclass|fcvt_(h|bf)_");
     return callee && callee->isDeclaration() && !on_bits.match(callee->getName());
   }
-  return isa<BinaryOperator, UnaryOperator, FCmpInst, FPExtInst, FPTruncInst>(instruction);
+  return llvm::isa<BinaryOperator, UnaryOperator, FCmpInst, FPExtInst, FPTruncInst>(instruction);
 }
 
 Value* flush(IRBuilder<>& builder, Value* value) {
@@ -122,9 +122,9 @@ std::vector<CallInst*> flushes_in(llvm::Module& module) {
 
 bool is_never_subnormal(const Value* value, unsigned depth = 3) {
   if (const auto* constant = dyn_cast<ConstantFP>(value)) return !constant->getValue().isDenormal();
-  if (isa<FPExtInst>(value)) return cast<User>(value)->getOperand(0)->getType()->isHalfTy();
-  if (is_flush(value) || isa<SIToFPInst, UIToFPInst>(value)) return true;
-  if (depth == 0 || !isa<PHINode, SelectInst, UnaryOperator>(value)) return false;
+  if (llvm::isa<FPExtInst>(value)) return cast<User>(value)->getOperand(0)->getType()->isHalfTy();
+  if (is_flush(value) || llvm::isa<SIToFPInst, UIToFPInst>(value)) return true;
+  if (depth == 0 || !llvm::isa<PHINode, SelectInst, UnaryOperator>(value)) return false;
   return all_of(cast<User>(value)->operand_values(), [&](const Value* operand) {
     return !holds_floats(operand) || is_never_subnormal(operand, depth - 1);
   });

@@ -201,7 +201,7 @@ void copy_struct_argument(llvm::Argument& argument) {
 bool synchronises(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
   const Function* callee = call ? call->getCalledFunction() : nullptr;
-  return isa<FenceInst>(instruction) || (call && call->isIndirectCall()) ||
+  return llvm::isa<FenceInst>(instruction) || (call && call->isIndirectCall()) ||
          (callee && is_instruction(*callee) && !callee->onlyAccessesInaccessibleMemory() &&
           !callee->onlyReadsMemory());
 }

@@ -1,6 +1,8 @@
 #include "sw/compiler/cc/toolkit.hpp"
 
 #include <fmt/core.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Regex.h>
 

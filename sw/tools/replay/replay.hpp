@@ -6,6 +6,7 @@
 #include <exception>
 #include <string>
 
+#include "heddle/support/context.hpp"
 #include "platforms/card/memory_system.hpp"
 #include "sw/tools/replay/feeder.hpp"
 #include "sw/tools/replay/trace_reader.hpp"

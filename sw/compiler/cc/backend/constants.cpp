@@ -1,6 +1,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/CodeGen/MachineConstantPool.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DataLayout.h>
 #include <llvm/IR/GlobalVariable.h>
 
 #include "heddle/abi/abi.h"
