@@ -92,10 +92,6 @@ LaunchSampler::Outlook LaunchSampler::look_ahead(const Progress& progress) const
   return outlook;
 }
 
-double LaunchSampler::waves() const {
-  return static_cast<double>(groups_in(launch_)) / (card_.shape.count * launch_.occupancy.groups);
-}
-
 void LaunchSampler::step(Cycle now) {
   phase_ == Phase::skimming ? go_on_skimming(read(now), now) : go_on_timing(read(now), now);
 }
@@ -148,7 +144,8 @@ void LaunchSampler::begin_window(const Reading& reading, Cycle now, bool is_brie
   const double warming =
       std::max(warming_effort_, budget::least_window(reading.progress.warps) / 3);
   const bool settles = outlook.wave != 0 && outlook.wave <= warming;
-  const bool is_unsettled = outlook.is_uneven ? !has_waves : uses_dram_ && !settles && waves() > 1;
+  const bool is_unsettled =
+      outlook.is_uneven ? !has_waves : uses_dram_ && !settles && waves_in(launch_, card_.shape) > 1;
   bias_ = is_unsettled ? error_of_unsettled : settles ? error_after_a_wave : error_within_a_wave;
   if (restarts) {
     timed_from_ = reading.progress;
@@ -235,8 +232,9 @@ bool LaunchSampler::is_starting(const Progress& progress, bool is_as_before) con
       progress.effort < most_windows_to_settle * budget::least_window(progress.warps)) {
     return true;
   }
-  return uses_dram_ && progress.groups_ended < groups_in(launch_) / waves() && waves() > 1 &&
-         (waves() >= least_waves_to_time_one || progress.effort < plan_.allowance);
+  const double waves = waves_in(launch_, card_.shape);
+  return uses_dram_ && progress.groups_ended < groups_in(launch_) / waves && waves > 1 &&
+         (waves >= least_waves_to_time_one || progress.effort < plan_.allowance);
 }
 
 void LaunchSampler::begin_gap(const Reading& reading, Cycle now, double effort) {

@@ -61,7 +61,6 @@ class LaunchSampler {
   void tell_all(void (ComputeUnit::*change)(double)) const;
   Reading read(Cycle now);
   Outlook look_ahead(const Progress& progress) const;
-  double waves() const;
   void enter(Phase phase, const Reading& reading, Cycle now);
 
   void begin_window(const Reading& reading, Cycle now, bool is_brief);

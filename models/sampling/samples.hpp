@@ -12,6 +12,7 @@ namespace heddle::sampling {
 
 /// A value for each of a card's counters, in the order of Counters::entries().
 using Counts = std::vector<double>;
+/// Adds `times` the second to the first.
 void add_counts(Counts& sum, const Counts& counts, double times = 1);
 
 /// Work whose time is known.

@@ -10,7 +10,6 @@ namespace heddle::sampling {
 
 /// What has been charged to the launch so far.
 Counts counts_of(const Launch& launch, Counters& counters);
-/// Adds `times` the second to the first.
 
 /// What skimmed work has left uncounted.
 struct Uncounted {

@@ -71,6 +71,10 @@ std::uint64_t groups_in(const Launch& launch) {
   return std::uint64_t{count[0]} * count[1] * count[2];
 }
 
+double waves_in(const Launch& launch, const SmShape& shape) {
+  return static_cast<double>(groups_in(launch)) / (shape.count * launch.occupancy.groups);
+}
+
 Work Work::between(const Reading& first, const Reading& last, const SmShape& shape) {
   const Progress &before = first.progress, &after = last.progress;
   const double stays = static_cast<double>(after.group_cycles) - before.group_cycles;
@@ -88,7 +92,7 @@ Work Work::of_launch(const Launch& launch, const Reading& done, const SmShape& s
   const Progress& progress = done.progress;
   const double known = std::max<double>(progress.groups_ended, 1);
   const double groups = groups_in(launch);
-  const double waves = std::ceil(groups / (shape.count * launch.occupancy.groups));
+  const double waves = std::ceil(waves_in(launch, shape));
   const double effort = less_polls(progress.effort, progress.polls) / known;
   const double chain = less_polls(progress.chains, progress.polls) / known;
   // The longest work-group starts at once, or on average half way.

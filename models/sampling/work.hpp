@@ -53,5 +53,7 @@ double distance(const Work& first, const Work& second);
 double distance_of_accesses(const Work& first, const Work& second);
 
 std::uint64_t groups_in(const Launch& launch);
+/// How many times over its work-groups fill the SMs.
+double waves_in(const Launch& launch, const SmShape& shape);
 
 }  // namespace heddle::sampling

@@ -88,9 +88,11 @@ TEST_F(Source, MayVouchForAnyWarpSizeAndBringItsOwnAtomics) {
       if (threadIdx.x == 0) printf(" %d", printf("%d %lld", lanes, atomicAdd((long long*)0, 1)));
     }
     int main() { count<<<1, 32>>>(); return cudaDeviceSynchronize(); })";
-  const Outcome built =
-      cc("own.cu", program, {"-DHEDDLE_ANY_WARP_SIZE", "-Werror", "all-warnings"});
+  const Outcome built = cc("own.cu", program, {"-DHEDDLE_ANY_WARP_SIZE"});
   ASSERT_EQ(built.status, 0) << built.err;
+#ifndef __SANITIZE_ADDRESS__  // the linker warns of what its library holds
+  ASSERT_EQ(built.err, "");
+#endif
   EXPECT_EQ(heddle_run({"--mode", "fast", "--set", "sm.warp_size=8"}, {scratch.path("a.out")}).out,
             "8 7 2");
 }
